@@ -11,9 +11,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from stanceframe.errors import unknown
-from stanceframe.output.run_folder import TABLES, read_run, write_run
-from stanceframe.run import Run
-from stanceframe.suggesting import SUGGESTED, suggest_for_largest
+from stanceframe.pipeline.record import Run
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -21,6 +19,9 @@ if TYPE_CHECKING:
 
     from stanceframe.report.reasons import Reasons
     from stanceframe.report.summary import Summary
+
+# How many speakers of each unit are suggested for labelling.
+SUGGESTED = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +36,7 @@ class Result:
 
     def scan(self, table: str) -> pl.LazyFrame:
         if table not in self._tables:
-            raise unknown("table", table, TABLES)
+            raise unknown("table", table, self._tables)
         return self._tables[table]
 
     @cached_property
@@ -103,6 +104,8 @@ class Result:
 
     def suggestions(self, count: int = SUGGESTED) -> pl.DataFrame:
         """Whom to label first in each unit. With `stance` filled in, it is a `labeler.file`."""
+        from stanceframe.report.suggestions import suggest_for_largest
+
         return suggest_for_largest(self, count)
 
     def explain(self, speaker: str, unit: str | None = None, *, limit: int = 5) -> list[Reasons]:
@@ -125,7 +128,7 @@ class Result:
 
     def export(self, file: str | Path, units: str | Sequence[str] = ()) -> None:
         """Write a graph (.graphml), a figure (.svg, .pdf, .png) or a report (.html)."""
-        from stanceframe.report.exporting import export
+        from stanceframe.output.exporting import export
 
         export(self, Path(file).expanduser(), [units] if isinstance(units, str) else list(units))
 
@@ -138,6 +141,8 @@ class Result:
         suggest: int = SUGGESTED,
     ) -> list[str]:
         """Write the run folder, all at once or not at all, and name the files written."""
+        from stanceframe.output.run_folder import write_run
+
         return write_run(self, Path(folder).expanduser(), format, report, suggest)
 
     def __repr__(self) -> str:
@@ -146,8 +151,3 @@ class Result:
 
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
-
-
-def load(folder: str | Path) -> Result:
-    """Open a folder that `compose --out` or `Result.save` wrote."""
-    return Result(*read_run(Path(folder).expanduser()))

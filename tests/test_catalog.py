@@ -18,7 +18,7 @@ class Blind(PathFinder):
         return None if name in extras else super().find_spec(name, *rest)
 
 sys.meta_path[sys.meta_path.index(PathFinder)] = Blind
-runpy.run_module("stanceframe.catalog", run_name="__main__")
+runpy.run_module("stanceframe.config.catalog", run_name="__main__")
 """
 
 
@@ -28,7 +28,7 @@ def test_the_reference_is_current_whatever_is_installed(tmp_path):
     printed = subprocess.check_output(
         [sys.executable, "-c", WITHOUT_EXTRAS], env=os.environ | {"PYTHONPATH": path}, text=True
     )
-    assert printed == PAGE.read_text(), "run: python -m stanceframe.catalog > docs/components.md"
+    assert printed == PAGE.read_text(), "renew the page with the command that it names"
 
 
 def test_list_imports_nothing_heavy():

@@ -9,10 +9,10 @@ from annotated_types import Ge
 
 import stanceframe
 from stanceframe import InputError, UsageError
-from stanceframe.composition import Composition
-from stanceframe.options import fill_options
-from stanceframe.recipes import load_recipe, recipes
-from stanceframe.settings import split_arguments
+from stanceframe.config.composition import Composition
+from stanceframe.config.recipes import load_recipe, recipes
+from stanceframe.config.settings import split_arguments
+from stanceframe.plugin.options import fill_options
 from tests.debates import assert_same, posts
 
 

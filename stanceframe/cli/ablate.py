@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stanceframe.cli import common
+from stanceframe.config.settings import split_arguments
 from stanceframe.errors import StanceframeError, UsageError
-from stanceframe.settings import split_arguments
 
 if TYPE_CHECKING:
     from stanceframe.studies.plan import Plan

@@ -15,7 +15,7 @@ def list_components(
     as_json: common.JsonOption = False,
 ) -> None:
     """List the installed components and the recipes."""
-    from stanceframe.catalog import listing
+    from stanceframe.config.catalog import listing
 
     found = listing(slot, registry)
     if as_json:
@@ -47,9 +47,9 @@ def describe(
     as_json: common.JsonOption = False,
 ) -> None:
     """Show a component's options, needs and citation, or a recipe's settings."""
-    from stanceframe.catalog import description, fact_lines, option_rows
+    from stanceframe.config.catalog import description, fact_lines, option_rows
     from stanceframe.errors import ComponentError
-    from stanceframe.markup import as_text
+    from stanceframe.io.markup import as_text
 
     found = description(name, registry)
     if as_json:

@@ -16,7 +16,7 @@ import typer
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from stanceframe.context import Progress
+    from stanceframe.plugin.context import Progress
 
 
 def _limit_threads(jobs: int | None) -> int | None:

@@ -13,7 +13,7 @@ import typer
 
 import stanceframe
 from stanceframe.cli import common
-from stanceframe.settings import split_arguments
+from stanceframe.config.settings import split_arguments
 
 if TYPE_CHECKING:
     from stanceframe.report.summary import Summary, UnitSummary

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from stanceframe.cli import common
+from stanceframe.config.settings import split_arguments
 from stanceframe.errors import UsageError
-from stanceframe.settings import split_arguments
 
 
 def cut(
@@ -32,7 +32,7 @@ def cut(
     as_json: common.JsonOption = False,
 ) -> None:
     """Split any graph in two, with as much weight as can be found between the sides."""
-    from stanceframe import cutting
+    from stanceframe.api import cut as cutting
 
     inputs, settings = split_arguments(arguments)
     if len(inputs) != 1:

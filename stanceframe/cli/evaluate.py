@@ -8,8 +8,8 @@ import typer
 
 import stanceframe
 from stanceframe.cli import common
+from stanceframe.config.settings import split_arguments
 from stanceframe.errors import UsageError
-from stanceframe.settings import split_arguments
 
 if TYPE_CHECKING:
     from stanceframe.evaluation.evaluation import Evaluation
@@ -36,7 +36,7 @@ def evaluate(
     as_json: common.JsonOption = False,
 ) -> None:
     """Score the sides against the input's gold labels, beside two baselines."""
-    from stanceframe.recipes import load_recipe
+    from stanceframe.config.recipes import load_recipe
 
     inputs, settings = split_arguments(arguments or ())
     if not inputs and not load_recipe(recipe, registry).is_record:

@@ -2,8 +2,8 @@
 
 import stanceframe
 from stanceframe.cli import common
+from stanceframe.config.settings import split_arguments
 from stanceframe.errors import UsageError
-from stanceframe.settings import split_arguments
 
 
 def inspect(

@@ -58,7 +58,7 @@ def _before_any_command(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    from stanceframe.registry import installed
+    from stanceframe.plugin.registry import installed
 
     for name, reason in installed().failures.items():
         say(f"warning: plugin {name} failed to load: {reason}", "yellow", stderr=True)

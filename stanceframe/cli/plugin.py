@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from stanceframe.cli import common
-from stanceframe.descriptor import SLOTS
+from stanceframe.config.settings import Settings, split_arguments
 from stanceframe.errors import ComponentError, UsageError
-from stanceframe.settings import Settings, split_arguments
+from stanceframe.plugin.descriptor import SLOTS
 
 app = typer.Typer(help="Start a plugin of your own, and check it.", no_args_is_help=True)
 
@@ -73,7 +73,7 @@ def check(
 
 def _options(subjects: set[str], settings: Settings) -> dict[str, dict[str, Any]]:
     """Each component's own options. Any other setting is a mistake."""
-    from stanceframe.composition import options_under
+    from stanceframe.config.composition import options_under
 
     prefixes = {
         each: each.replace("=", ".") if each.startswith("features=") else each.partition("=")[0]

@@ -10,8 +10,8 @@ import typer
 
 from stanceframe import relations
 from stanceframe.cli import common
+from stanceframe.config.settings import split_arguments
 from stanceframe.errors import UsageError
-from stanceframe.settings import split_arguments
 
 if TYPE_CHECKING:
     from stanceframe.relations import Ablation, Evaluation

@@ -1,8 +1,10 @@
 """Names for the arrays that components exchange."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -18,6 +20,11 @@ Vectors = NDArray[np.floating[Any]]
 def offsets_of(sizes: NDArray[np.integer[Any]]) -> Ints:
     """Where each of several consecutive runs starts, and where the last one stops."""
     return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+
+
+def derive_seeds(seed: int, names: Iterable[str]) -> Seeds:
+    """One seed for each name, the same on every machine and whatever the other names are."""
+    return np.array([xxhash.xxh3_64_intdigest(name.encode(), seed) for name in names], np.uint64)
 
 
 def mix_seeds(seeds: Seeds, counters: NDArray[np.integer[Any]] | int) -> Seeds:

@@ -6,8 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from stanceframe.context import derive_seeds
-from stanceframe.data.arrays import Seeds, mix_seeds
+from stanceframe.data.arrays import Seeds, derive_seeds, mix_seeds
 
 LINK_KIND = pl.Enum(["reply", "quote"])
 

@@ -12,8 +12,17 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
-from stanceframe.context import derive_seeds
-from stanceframe.data.arrays import Floats, Ints, Mask, Seeds, Sides, Vectors, mix_seeds, offsets_of
+from stanceframe.data.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Seeds,
+    Sides,
+    Vectors,
+    derive_seeds,
+    mix_seeds,
+    offsets_of,
+)
 from stanceframe.errors import InputError
 
 if TYPE_CHECKING:

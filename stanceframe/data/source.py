@@ -26,6 +26,19 @@ POST_COLUMNS: dict[str, pl.DataType] = {
     "source_file": pl.String(),
     "source_row": pl.UInt32(),
 }
+LINK_COLUMNS: dict[str, pl.DataType] = {
+    "source": pl.String(),
+    "target": pl.String(),
+    "kind": pl.String(),
+    # How many such links there are. Where some are negative, the sign says friend or foe.
+    "weight": pl.Float64(),
+    "topic": pl.String(),
+    "conversation_id": pl.String(),
+    "timestamp": pl.Datetime("us"),
+    # The ids of the post that holds the link, and of the post that it points to.
+    "post": pl.String(),
+    "target_post": pl.String(),
+}
 REQUIRED_COLUMNS = ("id", "speaker", "reply_to")
 QUOTE_COLUMNS = ("quotes", "quoted_speakers", "quote_spans")
 GOLD_COLUMNS = ("stance", "relation")
@@ -37,11 +50,12 @@ class Source:
 
     Posts have the `POST_COLUMNS` that the format knows, with times in UTC; pairs have
     `parent_text` and `text`. The core takes the `GOLD_COLUMNS` out before any component sees
-    the table. Other columns are metadata.
+    the table. Other columns are metadata. Links have `source`, `target` and any of the other
+    `LINK_COLUMNS`; they are the `table` where there are no posts, and `links` beside posts.
     """
 
     table: pl.LazyFrame
-    kind: Literal["posts", "pairs"] = "posts"
+    kind: Literal["posts", "pairs", "links"] = "posts"
     # What the reader mended or left out, with counts. Anonymized output keeps these, so their
     # wording holds no name, id or path from the input.
     repairs: Mapping[str, int] = field(default_factory=dict)
@@ -51,3 +65,6 @@ class Source:
     discussion: Literal["conversation", "tree"] = "conversation"
     # Set by a reader that handed the work to another.
     reader: str = ""
+    links: pl.LazyFrame | None = None
+    # `speaker` and `name`: the handle to show for each speaker who is known by an id.
+    names: pl.LazyFrame | None = None

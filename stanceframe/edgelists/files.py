@@ -11,12 +11,12 @@ from xml.etree.ElementTree import ParseError
 import polars as pl
 from polars.exceptions import PolarsError
 
-from stanceframe.context import Context
-from stanceframe.decoding import encoding_of
 from stanceframe.edgelists.edges import EdgeList
 from stanceframe.edgelists.tables import read_edge_table
 from stanceframe.edgelists.text import read_edge_text
 from stanceframe.errors import InputError
+from stanceframe.io.decoding import encoding_of
+from stanceframe.plugin.context import Context
 
 _MOST_BYTES = 1 << 30
 _XML = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|graphml)")

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from stanceframe.context import Context
 from stanceframe.edgelists.edges import EdgeList
 from stanceframe.edgelists.layout import UNWEIGHTED, columns_of
 from stanceframe.errors import InputError
+from stanceframe.plugin.context import Context
 
 
 def read_edge_table(

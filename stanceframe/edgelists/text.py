@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from stanceframe.context import Context
 from stanceframe.data.arrays import Floats
 from stanceframe.edgelists.edges import EdgeList, check_size
 from stanceframe.edgelists.layout import UNWEIGHTED, Layout, find_layout
 from stanceframe.errors import InputError
+from stanceframe.plugin.context import Context
 
 _SAMPLED_LINES = 200
 _LONGEST_SHOWN = 60

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from stanceframe.composition import choose_features
+from stanceframe.config.composition import choose_features
+from stanceframe.config.settings import Settings, flatten
 from stanceframe.errors import InputError, UsageError
-from stanceframe.settings import Settings, flatten
 
 if TYPE_CHECKING:
     from stanceframe.result import Result
@@ -58,7 +58,7 @@ def _by_core_size(judged: pl.DataFrame, result: Result, settings: Settings) -> p
 
 def _by_valence(judged: pl.DataFrame, result: Result, settings: Settings) -> pl.DataFrame:
     """How stirred up a conversation is: the mean strength of its posts' polarity, from 0 to 1."""
-    from stanceframe.relations.language import AUTO, detect_language, language_code
+    from stanceframe.text.language import AUTO, detect_language, language_code
 
     run = result.run
     assert run is not None

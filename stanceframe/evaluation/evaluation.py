@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from stanceframe.config.settings import Settings
 from stanceframe.errors import InputError, UsageError, unknown
 from stanceframe.evaluation.breakdowns import BREAKDOWNS
 from stanceframe.evaluation.calibration import calibration_table
 from stanceframe.evaluation.gold import scored_items
 from stanceframe.evaluation.scoring import judge, measure, protocols_for
-from stanceframe.settings import Settings
 
 if TYPE_CHECKING:
     from stanceframe.result import Result

@@ -13,12 +13,12 @@ import polars as pl
 import polars.selectors as cs
 import xxhash
 
-from stanceframe.composition import Choice
-from stanceframe.context import Context
+from stanceframe.config.composition import Choice
 from stanceframe.data.source import Source
 from stanceframe.errors import InputError, UsageError
-from stanceframe.hashing import hash_path
-from stanceframe.scratch import Scratch
+from stanceframe.io.hashing import hash_path
+from stanceframe.io.scratch import Scratch
+from stanceframe.plugin.context import Context
 
 # A path, several paths, or a Polars or pandas data frame.
 Data = str | PathLike[str] | Sequence[str | PathLike[str]] | pl.DataFrame | pl.LazyFrame | Any

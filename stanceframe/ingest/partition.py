@@ -7,12 +7,12 @@ from pathlib import Path
 
 import polars as pl
 
-from stanceframe.context import Context
 from stanceframe.data.source import GOLD_COLUMNS, POST_COLUMNS, QUOTE_COLUMNS, REQUIRED_COLUMNS
 from stanceframe.errors import InputError
 from stanceframe.ingest.batch import Batch, refuse_blank
 from stanceframe.ingest.conversations import survey_conversations, with_conversations
 from stanceframe.ingest.dataset import Dataset, reading
+from stanceframe.plugin.context import Context
 
 BATCH_SIZE = 250_000
 SAMPLE_SIZE = 100_000

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 import polars as pl
 
-from stanceframe.composition import Composition
+from stanceframe.config.composition import Composition
+from stanceframe.config.recipes import recipes
 from stanceframe.errors import StanceframeError, UsageError
-from stanceframe.options import options_of
 from stanceframe.output.pseudonyms import obtain_key, pseudonyms
 from stanceframe.output.run_folder import TABLES
-from stanceframe.recipes import recipes
+from stanceframe.plugin.options import options_of
 
 if TYPE_CHECKING:
     from stanceframe.result import Result

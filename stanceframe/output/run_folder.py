@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 import tomli_w
 
+from stanceframe.config.recipes import read_run_record
 from stanceframe.errors import InputError, unknown
-from stanceframe.hashing import hash_path
-from stanceframe.output.atomic import atomic_folder, refuse_changed, refuse_foreign
-from stanceframe.output.tables import scan_table, write_table
-from stanceframe.recipes import read_run_record
+from stanceframe.io.atomic import atomic_folder, refuse_changed, refuse_foreign
+from stanceframe.io.hashing import hash_path
+from stanceframe.io.tables import scan_table, write_table
 
 if TYPE_CHECKING:
     from stanceframe.result import Result

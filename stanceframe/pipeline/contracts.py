@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from stanceframe.composition import Choice
+from stanceframe.config.composition import Choice
 from stanceframe.data.arrays import Sides
 from stanceframe.errors import ComponentError, StanceframeError
 

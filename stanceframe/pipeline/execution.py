@@ -12,11 +12,11 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from stanceframe.context import Context, Progress, silent
-from stanceframe.descriptor import require
 from stanceframe.errors import StanceframeError, UsageError
 from stanceframe.ingest.partition import BATCH_SIZE
-from stanceframe.scratch import Scratch
+from stanceframe.io.scratch import Scratch
+from stanceframe.plugin.context import Context, Progress, silent
+from stanceframe.plugin.descriptor import require
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")

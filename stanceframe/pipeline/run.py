@@ -7,17 +7,17 @@ from pathlib import Path
 
 import polars as pl
 
-from stanceframe.composition import Composition
-from stanceframe.context import Context
+from stanceframe.config.composition import Composition
 from stanceframe.data.corpus import Corpus
-from stanceframe.evaluation.answers import answer_table
 from stanceframe.ingest.batch import Batch
 from stanceframe.ingest.dataset import Dataset
 from stanceframe.ingest.partition import SAMPLE_SIZE, partition, sample
+from stanceframe.pipeline.answers import answer_table
 from stanceframe.pipeline.contracts import running
 from stanceframe.pipeline.execution import Execution, single_threaded_blas
 from stanceframe.pipeline.stages import fit, learners, run_stages
 from stanceframe.pipeline.tables import output_tables
+from stanceframe.plugin.context import Context
 
 # Each table of a batch, in memory or in a Parquet file, and the batch's repairs.
 _Part = tuple[Mapping[str, pl.DataFrame | Path], Mapping[str, int]]

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from stanceframe.composition import Composition
-from stanceframe.context import Context
+from stanceframe.config.composition import Composition
 from stanceframe.data.arrays import Floats, Mask, Sides
 from stanceframe.data.graph import Graph
 from stanceframe.data.interactions import Interactions
@@ -14,7 +13,8 @@ from stanceframe.data.outcomes import Solution, Split
 from stanceframe.errors import InputError
 from stanceframe.pipeline.contracts import as_sides, of_type, running, with_rows
 from stanceframe.pipeline.pieces import align_pieces
-from stanceframe.pipeline.sharing import UNSHARED, Stages
+from stanceframe.pipeline.stage_cache import UNSHARED, Stages
+from stanceframe.plugin.context import Context
 
 
 @dataclass(frozen=True)

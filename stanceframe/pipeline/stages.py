@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from stanceframe.composition import Choice, Composition
-from stanceframe.context import Context
+from stanceframe.config.composition import Choice, Composition
 from stanceframe.data.corpus import Corpus
 from stanceframe.data.graph import Graph
 from stanceframe.data.interactions import Interactions
 from stanceframe.data.outcomes import Assessment, Labels, Split
 from stanceframe.pipeline.contracts import as_sides, of_type, running, with_rows
-from stanceframe.pipeline.sharing import UNSHARED, Stages
 from stanceframe.pipeline.splitting import Splitter, split_graph
-from stanceframe.slots import Learner
+from stanceframe.pipeline.stage_cache import UNSHARED, Stages
+from stanceframe.plugin.context import Context
+from stanceframe.plugin.slots import Learner
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,16 +11,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from stanceframe.composition import Choice, choose_slot, merge_settings
-from stanceframe.context import Context, Progress
+from stanceframe.config.composition import Choice, choose_slot, merge_settings
+from stanceframe.config.recipes import load_recipe
 from stanceframe.data.source import POST_COLUMNS
 from stanceframe.errors import StanceframeError, UsageError
 from stanceframe.ingest.dataset import Data, Dataset, open_dataset
 from stanceframe.pipeline.execution import Execution, single_threaded_blas
-from stanceframe.recipes import load_recipe
+from stanceframe.plugin.context import Context, Progress
 from stanceframe.relations import steps, store
 from stanceframe.relations.experiment import Experiment
-from stanceframe.relations.language import warn_of_mismatch
 from stanceframe.relations.model import Model
 from stanceframe.relations.pairs import TEXT_COLUMNS
 from stanceframe.relations.predictions import Predictions, predict_all
@@ -28,6 +27,7 @@ from stanceframe.relations.reading import CHUNK_SIZE, PairReader
 from stanceframe.relations.scores import Ablation, Evaluation
 from stanceframe.relations.setup import Setup, dotted
 from stanceframe.relations.trials import System
+from stanceframe.text.language import warn_of_mismatch
 
 _BASELINE = "majority"
 _COLUMNS = (*POST_COLUMNS, "parent_text", "parent_speaker")

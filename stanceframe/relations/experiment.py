@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from stanceframe.context import Context
 from stanceframe.errors import UsageError
 from stanceframe.ingest.dataset import Data, open_dataset
 from stanceframe.pipeline.execution import Execution
+from stanceframe.plugin.context import Context
 from stanceframe.relations.folds import make_folds
 from stanceframe.relations.labelled import Labelled, refuse_one_relation
-from stanceframe.relations.language import warn_of_mismatch
 from stanceframe.relations.pairs import TEXT_COLUMNS
 from stanceframe.relations.reading import PairReader
 from stanceframe.relations.scores import Ablation, Evaluation
 from stanceframe.relations.setup import Setup
 from stanceframe.relations.trials import Part, System, Trial
+from stanceframe.text.language import warn_of_mismatch
 
 Report = TypeVar("Report", Evaluation, Ablation)
 

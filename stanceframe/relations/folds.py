@@ -7,9 +7,9 @@ import polars as pl
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from stanceframe.context import Context
 from stanceframe.data.arrays import Ints
 from stanceframe.errors import InputError, UsageError, unknown
+from stanceframe.plugin.context import Context
 from stanceframe.relations.labelled import Labelled, refuse_one_relation
 from stanceframe.relations.pairs import RELATIONS, Pairs
 

@@ -7,16 +7,16 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from stanceframe.context import Context
 from stanceframe.data.arrays import Ints
 from stanceframe.errors import InputError
 from stanceframe.ingest.repeats import place_of
 from stanceframe.pipeline.execution import Execution
+from stanceframe.plugin.context import Context
 from stanceframe.relations import steps
-from stanceframe.relations.language import AUTO, MISMATCH, UNDETERMINED, language_beside_english
 from stanceframe.relations.pairs import RELATIONS, TEXT_COLUMNS, Pairs
 from stanceframe.relations.reading import Chunk, PairReader
 from stanceframe.relations.setup import Setup
+from stanceframe.text.language import AUTO, MISMATCH, UNDETERMINED, language_beside_english
 
 _VALUES_SHOWN = 5
 

@@ -15,9 +15,9 @@ from stanceframe.relations.reading import CHUNK_SIZE
 from stanceframe.relations.setup import Setup, needs_corpus
 
 if TYPE_CHECKING:
-    from stanceframe.context import Context
     from stanceframe.data.arrays import Floats
     from stanceframe.ingest.dataset import Data
+    from stanceframe.plugin.context import Context
     from stanceframe.relations.predictions import Predictions
 
 

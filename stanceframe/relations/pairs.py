@@ -14,7 +14,7 @@ from scipy import sparse
 from stanceframe.data.source import GOLD_COLUMNS
 from stanceframe.errors import InputError
 from stanceframe.ingest.dataset import as_frame
-from stanceframe.relations.language import UNDETERMINED, detect_language
+from stanceframe.text.language import UNDETERMINED, detect_language
 
 if TYPE_CHECKING:
     from stanceframe.data.arrays import Ints

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from stanceframe.context import Context, silent
 from stanceframe.errors import UsageError
-from stanceframe.output.atomic import atomic_file
-from stanceframe.output.tables import scan_table, write_table
+from stanceframe.io.atomic import atomic_file
+from stanceframe.io.tables import scan_table, write_table
+from stanceframe.plugin.context import Context, silent
 from stanceframe.relations.pairs import RELATIONS
 from stanceframe.relations.reading import ORDER, Chunk, PairReader
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from stanceframe.context import Context
 from stanceframe.data.corpus import Corpus
 from stanceframe.data.source import GOLD_COLUMNS, POST_COLUMNS, Source
 from stanceframe.errors import InputError
 from stanceframe.ingest.dataset import Dataset, reading
 from stanceframe.ingest.partition import partition
-from stanceframe.relations.language import UNDETERMINED
+from stanceframe.plugin.context import Context
 from stanceframe.relations.pairs import TEXT_COLUMNS, Pairs
+from stanceframe.text.language import UNDETERMINED
 
 CHUNK_SIZE = 10_000
 # A pair's place in the whole input, whatever file it is in.

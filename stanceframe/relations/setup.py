@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from stanceframe.composition import (
+from stanceframe.config.composition import (
     Choice,
     Composition,
     choose,
@@ -12,12 +12,12 @@ from stanceframe.composition import (
     choose_slot,
     merge_settings,
 )
-from stanceframe.context import Context
-from stanceframe.descriptor import RELATION_SLOTS, SOLVING_SLOTS
+from stanceframe.config.recipes import Recipe
+from stanceframe.config.settings import Settings, members, overlay
 from stanceframe.pipeline.splitting import Splitter
-from stanceframe.recipes import Recipe
-from stanceframe.relations.language import language_code
-from stanceframe.settings import Settings, members, overlay
+from stanceframe.plugin.context import Context
+from stanceframe.plugin.descriptor import RELATION_SLOTS, SOLVING_SLOTS
+from stanceframe.text.language import language_code
 
 _OWN_SETTINGS = (*RELATION_SLOTS, "language")
 

@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
+from stanceframe.plugin.slots import Component
 from stanceframe.relations.pairs import Examples, Matrix, Pairs
 from stanceframe.relations.state import read_state, write_state
-from stanceframe.slots import Component
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from stanceframe.context import Context
     from stanceframe.data.arrays import Floats, Ints
+    from stanceframe.plugin.context import Context
 
 
 class Trainable(Component):

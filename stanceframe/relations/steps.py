@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from stanceframe.composition import Choice
-from stanceframe.context import Context
+from stanceframe.config.composition import Choice
 from stanceframe.data.arrays import Floats, Ints
 from stanceframe.errors import InputError
 from stanceframe.pipeline.contracts import running
+from stanceframe.plugin.context import Context
 from stanceframe.relations.pairs import RELATIONS, Examples, Matrix, Pairs
 
 # What each extractor's `extract` gave, under its name.

@@ -8,12 +8,12 @@ from typing import Any
 
 import xxhash
 
-from stanceframe.composition import Choice
+from stanceframe.config.composition import Choice
+from stanceframe.config.recipes import load_recipe
 from stanceframe.errors import ComponentError, InputError, StanceframeError, UsageError
-from stanceframe.hashing import hash_path
-from stanceframe.output.atomic import atomic_folder, refuse_foreign
+from stanceframe.io.atomic import atomic_folder, refuse_foreign
+from stanceframe.io.hashing import hash_path
 from stanceframe.pipeline.contracts import running
-from stanceframe.recipes import load_recipe
 from stanceframe.relations.model import Model
 from stanceframe.relations.setup import Setup
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from stanceframe.context import Context
+from stanceframe.config.recipes import load_recipe
 from stanceframe.data.source import Source
 from stanceframe.ingest.dataset import Dataset
-from stanceframe.recipes import load_recipe
+from stanceframe.plugin.context import Context
 from stanceframe.relations import steps
 from stanceframe.relations.labelled import note_other_language
 from stanceframe.relations.pairs import Pairs

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stanceframe.composition import Choice
-from stanceframe.context import Context
+from stanceframe.config.composition import Choice
 from stanceframe.data.arrays import Ints
 from stanceframe.pipeline.execution import Execution
+from stanceframe.plugin.context import Context
 from stanceframe.relations import steps
 from stanceframe.relations.pairs import Examples, Pairs
 from stanceframe.relations.scores import Scores

@@ -22,7 +22,7 @@ from stanceframe.report.reasons import Reasons, reasons_for
 from stanceframe.report.rendering import asset, render
 from stanceframe.report.summary import UnitSummary, summarize
 from stanceframe.report.views import UnitView, largest_views, named_views, rows_of
-from stanceframe.suggesting import SUGGESTED
+from stanceframe.result import SUGGESTED
 
 if TYPE_CHECKING:
     from stanceframe.result import Result

@@ -5,10 +5,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
-from stanceframe.descriptor import API_VERSION, SLOTS
 from stanceframe.errors import UsageError, unknown
-from stanceframe.output.atomic import atomic_folder
-from stanceframe.registry import installed
+from stanceframe.io.atomic import atomic_folder
+from stanceframe.plugin.descriptor import API_VERSION, SLOTS
+from stanceframe.plugin.registry import installed
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*")

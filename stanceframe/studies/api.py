@@ -7,9 +7,9 @@ from typing import Any
 
 import polars as pl
 
-from stanceframe.context import Progress
 from stanceframe.ingest.dataset import Data
 from stanceframe.pipeline.execution import Execution
+from stanceframe.plugin.context import Progress
 from stanceframe.studies.results import list_failures, plan_table
 from stanceframe.studies.study import Study
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import tomli_w
 
+from stanceframe.config.recipes import read_toml
 from stanceframe.errors import InputError, UsageError
-from stanceframe.hashing import hash_path
-from stanceframe.output.atomic import atomic_folder, refuse_changed, refuse_foreign
-from stanceframe.output.tables import write_table
-from stanceframe.recipes import read_toml
+from stanceframe.io.atomic import atomic_folder, refuse_changed, refuse_foreign
+from stanceframe.io.hashing import hash_path
+from stanceframe.io.tables import write_table
 from stanceframe.studies.identity import STUDY_FORMAT
 from stanceframe.studies.layout import as_latex, as_markdown, tables
 from stanceframe.studies.results import Results

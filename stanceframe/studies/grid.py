@@ -8,9 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from stanceframe.config.recipes import read_toml
+from stanceframe.config.settings import flatten
 from stanceframe.errors import InputError, StanceframeError, UsageError, unknown
-from stanceframe.recipes import read_toml
-from stanceframe.settings import flatten
 
 # A value in double quotes, or one that runs to the next comma with no space after it.
 _SWEPT_VALUE = re.compile(r'(?:^|,)(?:"([^"]*)"(?=,|$)|((?:[^,]|,\s)*))')

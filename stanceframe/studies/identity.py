@@ -16,12 +16,12 @@ import xxhash
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 import stanceframe
-from stanceframe.composition import Choice, Composition
-from stanceframe.descriptor import Descriptor
-from stanceframe.hashing import hash_path
+from stanceframe.config.composition import Choice, Composition
+from stanceframe.config.settings import Settings
 from stanceframe.ingest.dataset import Dataset
-from stanceframe.registry import PROJECT, UNPACKAGED, installed
-from stanceframe.settings import Settings
+from stanceframe.io.hashing import hash_path
+from stanceframe.plugin.descriptor import Descriptor
+from stanceframe.plugin.registry import PROJECT, UNPACKAGED, installed
 
 STUDY_FORMAT = 1
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from stanceframe.markup import as_text, latex_text, markdown_table, markdown_text
+from stanceframe.io.markup import as_text, latex_text, markdown_table, markdown_text
 from stanceframe.studies.comparing import RESAMPLES
 from stanceframe.studies.results import LEVELS, Results, score_column
 

@@ -8,18 +8,18 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from stanceframe.composition import Composition
-from stanceframe.context import Context
+from stanceframe.config.composition import Composition
 from stanceframe.data.graph import Graph
-from stanceframe.descriptor import SOLVING_SLOTS
 from stanceframe.errors import StanceframeError
-from stanceframe.evaluation.answers import answer_table
 from stanceframe.evaluation.gold import scored_items
 from stanceframe.evaluation.scoring import judge, measure, protocols_for
+from stanceframe.pipeline.answers import answer_table
 from stanceframe.pipeline.splitting import split_graph
 from stanceframe.pipeline.stages import Outcome
 from stanceframe.pipeline.tables import speaker_table, unit_table
-from stanceframe.registry import PROJECT
+from stanceframe.plugin.context import Context
+from stanceframe.plugin.descriptor import SOLVING_SLOTS
+from stanceframe.plugin.registry import PROJECT
 from stanceframe.studies.store import Bundle
 
 PIECE_TABLES = ("answers", "sides")

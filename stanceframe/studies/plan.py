@@ -13,14 +13,14 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from stanceframe.composition import Choice, Composition, merge_settings
-from stanceframe.descriptor import STANCE_SLOTS
+from stanceframe.config.composition import Choice, Composition, merge_settings
+from stanceframe.config.recipes import Recipe, load_recipe
+from stanceframe.config.settings import Settings, flatten, split_arguments
 from stanceframe.errors import StanceframeError, UsageError, unknown
-from stanceframe.markup import as_text, written
-from stanceframe.options import Option, options_of
-from stanceframe.recipes import Recipe, load_recipe
-from stanceframe.registry import installed
-from stanceframe.settings import Settings, flatten, split_arguments
+from stanceframe.io.markup import as_text, written
+from stanceframe.plugin.descriptor import STANCE_SLOTS
+from stanceframe.plugin.options import Option, options_of
+from stanceframe.plugin.registry import installed
 from stanceframe.studies.grid import Grid
 from stanceframe.studies.identity import has_version
 

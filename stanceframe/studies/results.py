@@ -11,8 +11,8 @@ from typing import Any
 import polars as pl
 
 from stanceframe.evaluation.scoring import PROTOCOLS
-from stanceframe.markup import as_text
-from stanceframe.scratch import Scratch
+from stanceframe.io.markup import as_text
+from stanceframe.io.scratch import Scratch
 from stanceframe.studies.comparing import agreement, interval, resample
 from stanceframe.studies.plan import Plan
 from stanceframe.studies.store import Bundle, Shelf

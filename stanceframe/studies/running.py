@@ -9,8 +9,7 @@ from functools import partial
 
 import polars as pl
 
-from stanceframe.composition import Composition
-from stanceframe.context import Context
+from stanceframe.config.composition import Composition
 from stanceframe.data.corpus import Corpus
 from stanceframe.errors import StanceframeError
 from stanceframe.ingest.batch import Batch
@@ -18,8 +17,9 @@ from stanceframe.ingest.dataset import Dataset
 from stanceframe.ingest.partition import partition
 from stanceframe.pipeline.execution import Execution
 from stanceframe.pipeline.run import is_own_sample, load_sample
-from stanceframe.pipeline.sharing import SharedStages, stage_key
+from stanceframe.pipeline.stage_cache import SharedStages, stage_key
 from stanceframe.pipeline.stages import fit, learners, run_stages
+from stanceframe.plugin.context import Context
 from stanceframe.studies.identity import digest
 from stanceframe.studies.measuring import PIECE_TABLES, conclude, observe, warm_up
 from stanceframe.studies.store import Bundle, Shelf

@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from stanceframe.output.atomic import atomic_file
+from stanceframe.io.atomic import atomic_file
 
 _FACTS = "facts.json"
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 from stanceframe.errors import StanceframeError, UsageError
 from stanceframe.ingest.dataset import Data, Dataset, open_dataset
 from stanceframe.pipeline.execution import Execution
-from stanceframe.run import versions
+from stanceframe.pipeline.record import versions
 from stanceframe.studies.folder import CELLS, check_destination, write_study
 from stanceframe.studies.grid import Grid, StudyFile
 from stanceframe.studies.identity import Keys, digest

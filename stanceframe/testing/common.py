@@ -9,9 +9,9 @@ from typing import Any
 import tomli_w
 
 import stanceframe
-from stanceframe.descriptor import SLOTS
-from stanceframe.options import fill_options, options_of
-from stanceframe.registry import UNPACKAGED
+from stanceframe.plugin.descriptor import SLOTS
+from stanceframe.plugin.options import fill_options, options_of
+from stanceframe.plugin.registry import UNPACKAGED
 from stanceframe.testing import corpora, readers, relations, splitting
 from stanceframe.testing.comparing import expect_same, snapshot
 from stanceframe.testing.subject import Subject, check, expect

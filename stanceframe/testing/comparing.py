@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from stanceframe.hashing import hash_path
+from stanceframe.io.hashing import hash_path
 from stanceframe.testing.subject import expect
 
 Snapshot = dict[str, Any]

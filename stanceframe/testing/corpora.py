@@ -7,13 +7,13 @@ from unittest import SkipTest
 import numpy as np
 import polars as pl
 
-from stanceframe.context import Context
 from stanceframe.data.corpus import Corpus
 from stanceframe.data.interactions import Interactions
 from stanceframe.data.outcomes import Assessment, Labels
-from stanceframe.descriptor import Need
 from stanceframe.pipeline.contracts import as_sides, of_type, with_rows
-from stanceframe.slots import Learner
+from stanceframe.plugin.context import Context
+from stanceframe.plugin.descriptor import Need
+from stanceframe.plugin.slots import Learner
 from stanceframe.testing.comparing import expect_same, snapshot
 from stanceframe.testing.subject import Subject, check, expect
 

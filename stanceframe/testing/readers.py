@@ -8,14 +8,14 @@ from unittest import SkipTest
 import numpy as np
 import polars as pl
 
-from stanceframe.context import Context
 from stanceframe.data.source import Source
 from stanceframe.errors import StanceframeError
 from stanceframe.ingest.dataset import open_dataset, reading
 from stanceframe.ingest.partition import partition
 from stanceframe.pipeline.contracts import of_type
+from stanceframe.plugin.context import Context
+from stanceframe.plugin.slots import Reader
 from stanceframe.relations.pairs import TEXT_COLUMNS
-from stanceframe.slots import Reader
 from stanceframe.testing.subject import Subject, check, expect
 
 SLOTS = ("reader",)

@@ -7,13 +7,13 @@ from unittest import SkipTest
 import numpy as np
 import polars as pl
 
-from stanceframe.composition import Choice, choose
+from stanceframe.config.composition import Choice, choose
 from stanceframe.data.arrays import Floats, Ints
 from stanceframe.relations import steps
-from stanceframe.relations.language import UNDETERMINED
 from stanceframe.relations.pairs import RELATIONS, TEXT_COLUMNS, Examples, Matrix, Pairs
 from stanceframe.testing.comparing import expect_same, snapshot
 from stanceframe.testing.subject import Subject, check, expect
+from stanceframe.text.language import UNDETERMINED
 
 SLOTS = ("features", "classifier")
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, Literal
 from unittest import SkipTest
 
-from stanceframe.composition import choose
-from stanceframe.descriptor import SLOTS, Descriptor, require
+from stanceframe.config.composition import choose
 from stanceframe.errors import ComponentError, StanceframeError, UsageError
-from stanceframe.options import options_of
-from stanceframe.registry import installed
-from stanceframe.slots import Component
+from stanceframe.plugin.descriptor import SLOTS, Descriptor, require
+from stanceframe.plugin.options import options_of
+from stanceframe.plugin.registry import installed
+from stanceframe.plugin.slots import Component
 from stanceframe.testing import common, corpora, readers, relations, solvers, splitting
 from stanceframe.testing.subject import Check, Subject
 

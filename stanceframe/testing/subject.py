@@ -9,15 +9,15 @@ from unittest import SkipTest
 
 import polars as pl
 
-from stanceframe.composition import Choice, Composition, choose
-from stanceframe.context import Context
+from stanceframe.config.composition import Choice, Composition, choose
+from stanceframe.config.recipes import load_recipe
 from stanceframe.data.corpus import Corpus
 from stanceframe.data.source import Source
-from stanceframe.descriptor import SOLVING_SLOTS
 from stanceframe.ingest.dataset import EXAMPLE, Dataset, open_dataset
 from stanceframe.ingest.partition import partition
 from stanceframe.pipeline.splitting import Splitter
-from stanceframe.recipes import load_recipe
+from stanceframe.plugin.context import Context
+from stanceframe.plugin.descriptor import SOLVING_SLOTS
 
 _MOST_POSTS = 2000
 

@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 from stanceframe import StanceframeError, UsageError
-from stanceframe.output.atomic import atomic_file, atomic_folder
-from stanceframe.output.tables import scan_table, write_table
+from stanceframe.io.atomic import atomic_file, atomic_folder
+from stanceframe.io.tables import scan_table, write_table
 
 EARLIER = {"a": "old", "done": "old", "mine": "the user's"}
 

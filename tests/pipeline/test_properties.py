@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import stanceframe
-from stanceframe.settings import SCOPES
+from stanceframe.config.settings import SCOPES
 from tests.debates import assert_same, debates, stem
 
 scopes = st.sampled_from(SCOPES)

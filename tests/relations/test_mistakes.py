@@ -48,7 +48,7 @@ def test_a_missing_model(cli, pairs_file, tmp_path):
     [(["features=syntactic"], "syntax"), (["features=sentiment", "language=it"], "neural")],
 )
 def test_a_missing_extra(cli, pairs_file, settings, extra):
-    with mock.patch("stanceframe.descriptor.find_spec", return_value=None):
+    with mock.patch("stanceframe.plugin.descriptor.find_spec", return_value=None):
         ran = cli("relations", "evaluate", pairs_file, *settings)
     assert ran.code == 1 and "pip install" in ran.err and f"[{extra}]" in ran.err
 

@@ -13,7 +13,7 @@ import pytest
 
 import stanceframe
 from stanceframe import EXAMPLE
-from stanceframe.descriptor import SLOTS
+from stanceframe.plugin.descriptor import SLOTS
 from stanceframe.scaffolding import scaffold
 from stanceframe.testing import run_checks
 

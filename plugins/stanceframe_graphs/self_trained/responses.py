@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from stanceframe import Corpus, Floats, Interactions, Ints, offsets_of
-from stanceframe_graphs.self_trained.tokens import Tokens
+from stanceframe import Corpus, Floats, Interactions, Ints, Tokens, offsets_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import pytest
 
 import stanceframe
 from stanceframe import synthetic_debates
-from stanceframe_graphs.self_trained.tokens import Tokens
+from stanceframe.text.tokens import Tokens
 from tests.debates import assert_same
 
 WEAK = synthetic_debates(8000, 24, 40, crossing=0.7)

@@ -117,7 +117,7 @@ def test_a_missing_model_gets_one_message(cli, pairs, tmp_path):
 
 
 def test_a_missing_extra_gets_the_install_command(monkeypatch):
-    monkeypatch.setattr("stanceframe.descriptor.find_spec", lambda name: None)
+    monkeypatch.setattr("stanceframe.plugin.descriptor.find_spec", lambda name: None)
     with pytest.raises(ComponentError, match=r"pip install .*\[neural\]"):
         create("features", "encoder")
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from stanceframe.composition import Composition
-from stanceframe.context import Context
-from stanceframe.descriptor import SOLVING_SLOTS, STANCE_SLOTS
+from stanceframe.config.composition import Composition
+from stanceframe.plugin.context import Context
+from stanceframe.plugin.descriptor import SOLVING_SLOTS, STANCE_SLOTS
 
 T = TypeVar("T")
 

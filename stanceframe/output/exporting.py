@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stanceframe.errors import UsageError
-from stanceframe.output.atomic import atomic_file
+from stanceframe.io.atomic import atomic_file
 
 if TYPE_CHECKING:
     from stanceframe.result import Result

@@ -8,14 +8,14 @@ from typing import Any
 
 import polars as pl
 
-from stanceframe.composition import Composition
-from stanceframe.context import Context
+from stanceframe.config.composition import Composition
+from stanceframe.config.recipes import RUN_FORMAT
 from stanceframe.data.corpus import Corpus
-from stanceframe.hashing import hash_path
 from stanceframe.ingest.batch import Batch
 from stanceframe.ingest.dataset import Dataset
-from stanceframe.recipes import RUN_FORMAT
-from stanceframe.registry import UNPACKAGED
+from stanceframe.io.hashing import hash_path
+from stanceframe.plugin.context import Context
+from stanceframe.plugin.registry import UNPACKAGED
 
 _LIBRARIES = ("stanceframe", "numba", "numpy", "polars", "scikit-learn", "scipy")
 

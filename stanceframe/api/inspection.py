@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from stanceframe.api import compose
+from stanceframe.api.sides import compose
 from stanceframe.ingest.dataset import Data
 from stanceframe.result import Result
 

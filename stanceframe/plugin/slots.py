@@ -19,13 +19,13 @@ from stanceframe.errors import UsageError
 if TYPE_CHECKING:
     import polars as pl
 
-    from stanceframe.context import Context
     from stanceframe.data.arrays import Mask, Sides, Vectors
     from stanceframe.data.corpus import Corpus
     from stanceframe.data.graph import Graph
     from stanceframe.data.interactions import Interactions
     from stanceframe.data.outcomes import Assessment, Labels, Solution, Split
     from stanceframe.data.source import Source
+    from stanceframe.plugin.context import Context
 
 
 class Component:

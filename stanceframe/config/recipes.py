@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from stanceframe.config.settings import Settings, flatten, overlay
 from stanceframe.errors import InputError, UsageError, unknown
-from stanceframe.settings import Settings, flatten, overlay
 
 RUN_FORMAT = 1
 
 _RECORD_TYPES = {"settings": dict, "seed": int, "recipe": str, "inputs": list, "option_files": list}
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 # A wheel has the file inside the package; a checkout has it at the root.
 _BUILT_IN = next(
     path

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, SupportsInt, TypeVar
 
 import numpy as np
-import xxhash
 
+from stanceframe.data.arrays import derive_seeds
 from stanceframe.errors import ComponentError
-from stanceframe.scratch import Scratch
+from stanceframe.io.scratch import Scratch
 
 if TYPE_CHECKING:
     from stanceframe.data.arrays import Ints, Seeds
@@ -33,11 +33,6 @@ _CHUNKS_PER_THREAD = 4
 
 def silent(label: str, done: int, total: int | None) -> None:
     """Show no progress."""
-
-
-def derive_seeds(seed: int, names: Iterable[str]) -> Seeds:
-    """One seed for each name, the same on every machine and whatever the other names are."""
-    return np.array([xxhash.xxh3_64_intdigest(name.encode(), seed) for name in names], np.uint64)
 
 
 @dataclass(frozen=True)

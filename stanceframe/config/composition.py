@@ -9,12 +9,12 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from stanceframe.descriptor import STANCE_SLOTS, Descriptor, require
+from stanceframe.config.recipes import Recipe
+from stanceframe.config.settings import SCOPES, SETTING_NAMES, Settings, flatten, members, overlay
 from stanceframe.errors import StanceframeError, UsageError, unknown
-from stanceframe.options import fill_options, options_of
-from stanceframe.recipes import Recipe
-from stanceframe.registry import describe_class, installed
-from stanceframe.settings import SCOPES, SETTING_NAMES, Settings, flatten, members, overlay
+from stanceframe.plugin.descriptor import STANCE_SLOTS, Descriptor, require
+from stanceframe.plugin.options import fill_options, options_of
+from stanceframe.plugin.registry import describe_class, installed
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from stanceframe import Ints, kernel, offsets_of
+from stanceframe.data.arrays import Ints, offsets_of
+from stanceframe.data.kernels import kernel
 
 _SPACE, _LETTER, _SYMBOL, _UNSPACED = range(4)
 # Characters past the first two planes are rare ideographs, which count as the last one here.

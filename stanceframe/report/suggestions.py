@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import polars as pl
 
 from stanceframe.errors import UsageError
 from stanceframe.report.views import largest_with_sides, rows_of
+from stanceframe.result import SUGGESTED, Result
 
-if TYPE_CHECKING:
-    from stanceframe.result import Result
-
-SUGGESTED = 5
 # Nobody labels more by hand.
 _UNITS = 1_000
 

@@ -1,6 +1,6 @@
 """The facts behind `list`, `describe` and docs/components.md.
 
-`python -m stanceframe.catalog` prints that page. Listing imports no component.
+`python -m stanceframe.config.catalog` prints that page. Listing imports no component.
 """
 
 from collections.abc import Iterator
@@ -8,11 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from stanceframe.descriptor import API_VERSION, SLOTS, Descriptor
+from stanceframe.config.recipes import Recipe, recipes
 from stanceframe.errors import ComponentError, unknown
-from stanceframe.markup import as_text, markdown_table, markdown_text, written
-from stanceframe.recipes import Recipe, recipes
-from stanceframe.registry import PROJECT, installed
+from stanceframe.io.markup import as_text, markdown_table, markdown_text, written
+from stanceframe.plugin.descriptor import API_VERSION, SLOTS, Descriptor
+from stanceframe.plugin.registry import PROJECT, installed
 
 Entry = dict[str, Any]
 
@@ -93,7 +93,7 @@ def _problem(descriptor: Descriptor) -> str | None:
 def _detailed(descriptor: Descriptor) -> Entry:
     from pydantic_core import to_jsonable_python
 
-    from stanceframe.options import options_of
+    from stanceframe.plugin.options import options_of
 
     entry = _component(descriptor)
     try:
@@ -158,7 +158,8 @@ def _reference_blocks() -> Iterator[str]:
     yield "# Components and recipes"
     yield (
         "`stanceframe list` and `stanceframe describe NAME` show these facts for all that is "
-        "installed. To renew this page, run `python -m stanceframe.catalog > docs/components.md`."
+        "installed. To renew this page, run "
+        "`python -m stanceframe.config.catalog > docs/components.md`."
     )
     for slot in SLOTS:
         yield f"## {slot}"

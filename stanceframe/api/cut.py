@@ -14,8 +14,8 @@ import polars as pl
 from polars.exceptions import PolarsError
 from scipy.sparse import issparse
 
-from stanceframe.composition import Composition
-from stanceframe.context import Context, Progress
+from stanceframe.config.composition import Composition
+from stanceframe.config.recipes import load_recipe
 from stanceframe.data.arrays import Floats, Sides, Vectors
 from stanceframe.data.graph import Graph
 from stanceframe.edgelists.edges import EdgeList
@@ -23,11 +23,11 @@ from stanceframe.edgelists.files import read_graph
 from stanceframe.edgelists.tables import read_edge_table
 from stanceframe.errors import InputError, UsageError
 from stanceframe.ingest.dataset import as_frame
-from stanceframe.output.atomic import atomic_file
-from stanceframe.output.tables import scan_table, write_table
+from stanceframe.io.atomic import atomic_file
+from stanceframe.io.tables import scan_table, write_table
 from stanceframe.pipeline.execution import Execution, single_threaded_blas
 from stanceframe.pipeline.splitting import split_graph
-from stanceframe.recipes import load_recipe
+from stanceframe.plugin.context import Context, Progress
 
 _SLOTS = ("reducer", "solver", "rounder", "propagator")
 # Above the error of weights that keep 40 bits, relative to their sum.

@@ -3,17 +3,18 @@
 from pathlib import Path
 from typing import Any
 
-from stanceframe.composition import Composition
-from stanceframe.context import Progress
+from stanceframe.config.composition import Composition
+from stanceframe.config.recipes import load_recipe
 from stanceframe.errors import UsageError
 from stanceframe.evaluation.breakdowns import take_settings
 from stanceframe.evaluation.evaluation import Evaluation, check_breakdown, evaluate_result
 from stanceframe.ingest.dataset import EXAMPLE, Data, open_dataset
+from stanceframe.output.run_folder import read_run
 from stanceframe.pipeline.execution import Execution
+from stanceframe.pipeline.record import Run, option_files
 from stanceframe.pipeline.run import run_pipeline
-from stanceframe.recipes import load_recipe
+from stanceframe.plugin.context import Progress
 from stanceframe.result import Result
-from stanceframe.run import Run, option_files
 
 
 def compose(
@@ -56,6 +57,11 @@ def compose(
     if _has_changed(files, chosen.option_files):
         context.note("a file that an option names has changed since the recipe's run")
     return Result(tables, Run(dataset, composition, batches, repairs, context, files))
+
+
+def load(folder: str | Path) -> Result:
+    """Open a folder that `compose --out` or `Result.save` wrote."""
+    return Result(*read_run(Path(folder).expanduser()))
 
 
 def _has_changed(files: list[dict[str, str]], hashes: dict[str, str]) -> bool:

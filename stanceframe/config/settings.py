@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from stanceframe.descriptor import SLOTS
 from stanceframe.errors import UsageError, unknown
+from stanceframe.plugin.descriptor import SLOTS
 
 SCOPES = ("tree", "conversation", "topic")
 # Settings that belong to a run, not to one component.

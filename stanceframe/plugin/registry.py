@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import pluggy
 
-from stanceframe.descriptor import SLOTS, SOLVING_SLOTS, Descriptor
 from stanceframe.errors import ComponentError, UsageError, unknown
+from stanceframe.plugin.descriptor import SLOTS, SOLVING_SLOTS, Descriptor
 
 PROJECT = "stanceframe"
 UNPACKAGED = "unpackaged"

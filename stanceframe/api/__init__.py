@@ -1,0 +1,1 @@
+"""The functions that users call: `compose`, `evaluate`, `inspect` and `cut`."""

@@ -1,0 +1,1 @@
+"""From settings and recipes to a component for each slot."""

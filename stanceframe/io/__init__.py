@@ -1,0 +1,1 @@
+"""Files: decoding, hashing, tables, scratch space and safe writing."""
