@@ -1,10 +1,10 @@
-from .language import UNDETERMINED as UNDETERMINED
-from .language import LanguageWarning as LanguageWarning
-from .language import detect_language as detect_language
 from .api import ablate as ablate
 from .api import evaluate as evaluate
 from .api import predict as predict
 from .api import train as train
+from .language import UNDETERMINED as UNDETERMINED
+from .language import LanguageWarning as LanguageWarning
+from .language import detect_language as detect_language
 from .model import Model as Model
 from .pairs import RELATIONS as RELATIONS
 from .pairs import TEXT_COLUMNS as TEXT_COLUMNS
