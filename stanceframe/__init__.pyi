@@ -2,10 +2,10 @@ from . import relations as relations
 from . import testing as testing
 from .api.cut import Cut as Cut
 from .api.cut import cut as cut
+from .api.evaluate import evaluate as evaluate
 from .api.inspection import Inspection as Inspection
 from .api.inspection import inspect as inspect
 from .api.sides import compose as compose
-from .api.sides import evaluate as evaluate
 from .api.sides import load as load
 from .config.composition import create as create
 from .data.arrays import Floats as Floats

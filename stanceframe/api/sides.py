@@ -1,4 +1,4 @@
-"""`compose` and `evaluate`, which the commands of the same names call."""
+"""`compose`, which the command of the same name calls, and `load`."""
 
 from pathlib import Path
 from typing import Any
@@ -6,8 +6,6 @@ from typing import Any
 from stanceframe.config.composition import Composition
 from stanceframe.config.recipes import load_recipe
 from stanceframe.errors import UsageError
-from stanceframe.evaluation.breakdowns import take_settings
-from stanceframe.evaluation.evaluation import Evaluation, check_breakdown, evaluate_result
 from stanceframe.ingest.dataset import EXAMPLE, Data, open_dataset
 from stanceframe.output.run_folder import read_run
 from stanceframe.pipeline.execution import Execution
@@ -66,15 +64,3 @@ def load(folder: str | Path) -> Result:
 
 def _has_changed(files: list[dict[str, str]], hashes: dict[str, str]) -> bool:
     return any(hashes.get(each.get("path", ""), each["hash"]) != each["hash"] for each in files)
-
-
-def evaluate(data: Data | Result | None, *, by: str | None = None, **options: Any) -> Evaluation:
-    """Score a result against its input's gold labels. For other `data`, call `compose` first.
-
-    `by` breaks the scores down by "topic", "cone", "core-size" or "valence".
-    """
-    check_breakdown(by)
-    own = take_settings(by, options)
-    if isinstance(data, Result) and options:
-        raise UsageError(f"{', '.join(options)} cannot change a finished result; pass its input")
-    return evaluate_result(data if isinstance(data, Result) else compose(data, **options), by, own)
