@@ -13,9 +13,6 @@ from stanceframe import POST_COLUMNS, InputError
 Row = dict[str, Any]
 
 EXAMPLES = Path(__file__).parent / "examples"
-# How R, pandas, Stata, MySQL and spreadsheets write a value that is not there.
-MISSING = ["-", ".", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "None", "null"]
-MISSING += ["NULL", "\\N"]
 _TIME = POST_COLUMNS["timestamp"]
 
 

@@ -28,6 +28,12 @@ def _either_way(one: list[str], other: list[str]) -> list[str]:
     return _joined(one, other) + _joined(other, one)
 
 
+def _ends(*marks: str) -> list[str]:
+    return _joined(["node", "vertex", "user", "speaker"], marks)
+
+
+_SOURCES, _TARGETS = ["src", "source"], ["dst", "tgt", "target", "receiver"]
+_NODES = ["id", "node", "nodeid", "user", "userid", "name", "speaker", "author", "account"]
 _IDS = ["id", *_joined(_POSTS, ["id"])]
 _SPEAKERS = [*_joined(_PEOPLE, ["", "name", "id", "handle"]), "screenname", "handle"]
 _TEXTS = ["text", "body", "content", "message", "comment", "fulltext"]
@@ -64,14 +70,24 @@ _NAMES: dict[str, tuple[list[str], list[str]]] = {
     "relation": (["goldrelation", "relationlabel"], []),
     "parent_text": (_either_way(_TEXTS, ["parent"]), []),
     "parent_speaker": (_either_way(_SPEAKERS, _PARENT), []),
+    "source": (_SOURCES + _either_way(_SOURCES, _NODES), ["from", "sender", *_ends("1", "a")]),
+    "target": (_TARGETS + _either_way(_TARGETS, _NODES), ["to", "recipient", *_ends("2", "b")]),
+    "kind": (_joined(["link", "edge", "interaction"], ["type", "kind"]), ["type", "relationship"]),
+    "weight": (["weights", "edgeweight"], ["count", "sign", "rating", "value", "w", "n"]),
 }
 ROLES = tuple(_NAMES)
 _PAIR_NAMES = _NAMES | {"relation": (_NAMES["relation"][0], ["label", "gold", "goldlabel"])}
-_ONLY_IN = {
-    "posts": ("timestamp", "quotes", "reply_to_speaker", "quoted_speakers"),
-    "pairs": ("parent_text", "parent_speaker"),
+_SHARED = ("id", "speaker", "reply_to", "conversation_id", "text", "topic", "stance", "relation")
+_ROLES_IN = {
+    "posts": (*_SHARED, "timestamp", "quotes", "reply_to_speaker", "quoted_speakers"),
+    "pairs": (*_SHARED, "parent_text", "parent_speaker"),
+    "links": ("source", "target", "kind", "weight", "topic", "conversation_id", "timestamp"),
 }
-REQUIRED = {"posts": ("id", "speaker", "reply_to"), "pairs": ("parent_text", "text")}
+REQUIRED = {
+    "posts": ("id", "speaker", "reply_to"),
+    "pairs": ("parent_text", "text"),
+    "links": ("source", "target"),
+}
 
 
 @lru_cache(4096)
@@ -127,12 +143,8 @@ class Header:
 
     def roles(self, kind: str) -> dict[str, str]:
         """The column for each role that has one."""
-        names, foreign = (_PAIR_NAMES, "posts") if kind == "pairs" else (_NAMES, "pairs")
-        found = {
-            role: self._candidates(role, tiers)
-            for role, tiers in names.items()
-            if role not in _ONLY_IN[foreign]
-        }
+        names = _PAIR_NAMES if kind == "pairs" else _NAMES
+        found = {role: self._candidates(role, names[role]) for role in _ROLES_IN[kind]}
         if missing := [role for role in REQUIRED[kind] if not found[role]]:
             raise self._lacking(missing)
         for role, columns in found.items():

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from stanceframe import Context, InputError
-from stanceframe_readers.posts import MISSING, blank_as_null
+from stanceframe import MISSING, Context, InputError
+from stanceframe_readers.posts import blank_as_null
 from stanceframe_readers.table.faults import first_fault
 
 _POSTS = ("id", "reply_to", "conversation_id")
-_NAMES = ("speaker", "reply_to_speaker", "parent_speaker", "topic")
+_NAMES = ("speaker", "reply_to_speaker", "parent_speaker", "topic", "source", "target", "kind")
 
 # One pass with this finds the columns that need more. Most need nothing.
 _ODD = r"^$|^\s|\s$|\.0$|[eE]\+|\p{M}"
@@ -38,8 +38,10 @@ def with_identifiers(
             limit = _EXACT_BELOW.get(schema[role].base_type(), 2.0**11)  # type: ignore[arg-type]
             table = table.with_columns(pl.col(role).fill_nan(None))
             _refuse_rounded(table, role, pl.col(role).abs() >= limit, headers)
-    table = table.with_columns(pl.col(roles).cast(pl.String))
     written = [role for role in roles if not schema[role].is_integer()]
+    # Links may be many millions, and the core numbers integers much faster than text.
+    numbered = {"source", "target"} if not {"source", "target"} & set(written) else set()
+    table = table.cast({role: pl.String for role in roles if role not in numbered})
     screened = table.select(
         pl.col(role).str.contains(_ODD_NAME if role in _NAMES else _ODD).any() for role in written
     ).collect()
@@ -96,8 +98,7 @@ def _without_missing_names(table: pl.LazyFrame, odd: list[str], context: Context
         context.note(
             f"{name} is read as one speaker's name; if it means unknown, set reader.bots={name}"
         )
-    if "topic" in odd:
-        table = table.with_columns(pl.col("topic").replace(MISSING, None))
+    table = table.with_columns(pl.col({"topic", "kind"} & set(odd)).replace(MISSING, None))
     if "reply_to_speaker" in odd:
         answered, parent = pl.col("reply_to_speaker"), pl.col("reply_to")
         is_author = answered.is_in(authors) & ~parent.is_in(MISSING).fill_null(True)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from stanceframe import UsageError
+from stanceframe import MISSING, UsageError
 
 _WORDS = {
     "support": "support supports supported supporting agree agrees agreement",
@@ -15,7 +15,6 @@ _WORDS = {
 }
 _RELATIONS = {word: relation for relation, words in _WORDS.items() for word in words.split()}
 _MEANINGS = {"relation": tuple(_WORDS), "stance": ("pro", "con")}
-_MISSING = ("", "na", "n/a", "nan", "null")
 
 
 def check_labels(labels: Mapping[str, str]) -> None:
@@ -30,7 +29,7 @@ def check_labels(labels: Mapping[str, str]) -> None:
 
 def with_labels(table: pl.LazyFrame, role: str, labels: Mapping[str, str]) -> pl.LazyFrame:
     """A value that nothing explains is kept, for whoever needs the labels to refuse."""
-    meanings = dict.fromkeys(_MISSING, "") | {word: word for word in _MEANINGS[role]}
+    meanings = dict.fromkeys(map(_key, MISSING), "") | {word: word for word in _MEANINGS[role]}
     meanings |= _RELATIONS if role == "relation" else {}
     given = {_key(value): _key(meaning) for value, meaning in labels.items()}
     meanings |= {key: each for key, each in given.items() if each in ("", *_MEANINGS[role])}

@@ -27,6 +27,10 @@ class TableOptions(Reader):
     relation: Annotated[Column, "The column of gold relations to the parent."] = None
     parent_text: Annotated[Column, "In a table of pairs, the column of parents' texts."] = None
     parent_speaker: Annotated[Column, "In a table of pairs, the column of their speakers."] = None
+    source: Annotated[Column, "In a table of links, the column of those who link."] = None
+    target: Annotated[Column, "In a table of links, the column of those linked to."] = None
+    kind: Annotated[Column, "In a table of links, the column of kinds, such as repost."] = None
+    weight: Annotated[Column, "In a table of links, the column of counts or signs."] = None
     labels: Annotated[
         dict[str, str], "What the relation's values mean: 0=attack,1=neutral,2=support."
     ] = field(default_factory=dict)

@@ -10,10 +10,10 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from stanceframe import GOLD_COLUMNS, POST_COLUMNS, Context, InputError, Source
+from stanceframe import GOLD_COLUMNS, MISSING, POST_COLUMNS, Context, InputError, Source
 from stanceframe_readers.bots import reddit_bots
 from stanceframe_readers.files import files_in, note_left_out, walk
-from stanceframe_readers.posts import MISSING
+from stanceframe_readers.posts import blank_as_null
 from stanceframe_readers.spooling import Spool, stacked
 from stanceframe_readers.table.formats import TABLE_SUFFIXES, Scanner, numbered
 from stanceframe_readers.table.headers import (
@@ -26,9 +26,12 @@ from stanceframe_readers.table.headers import (
 )
 from stanceframe_readers.table.identifiers import with_identifiers
 from stanceframe_readers.table.labels import check_labels, with_labels
+from stanceframe_readers.table.numbers import with_numbers
 from stanceframe_readers.table.options import TableOptions
 from stanceframe_readers.table.reddit import is_from_reddit, submissions_as_posts, with_matching_ids
 from stanceframe_readers.table.times import check_date_format, with_times
+
+Kind = Literal["posts", "pairs", "links"]
 
 _TEXTS = ("text", "parent_text")
 _FILE = "file"
@@ -40,7 +43,7 @@ class _Part:
 
     place: str
     table: pl.LazyFrame
-    kind: Literal["posts", "pairs"]
+    kind: Kind
     headers: dict[str, str]
 
 
@@ -82,23 +85,32 @@ class Table(TableOptions):
         table = numbered(frame.drop("source_file", strict=False))
         return self._source([self._part(table, "the data frame")], context)
 
-    def read_columns(self, path: Path, roles: Sequence[str]) -> pl.DataFrame:
-        """Those of `roles` that a small table has, as text, found and cleaned as posts' are."""
-        context = Context()
-        table = Scanner(context, Spool(context), roles, self.encoding, self.sheet).scan(path)
+    def read_columns(
+        self, data: Path | pl.LazyFrame, columns: Sequence[str], numbers: Sequence[str] = ()
+    ) -> pl.DataFrame:
+        context, roles = Context(), [*columns, *numbers]
+        if isinstance(data, Path):
+            place = str(data)
+            table = Scanner(context, Spool(context), roles, self.encoding, self.sheet).scan(data)
+        else:
+            place, table = "the data frame", numbered(data)
         names = table.collect_schema().names()
         headers = {}
         for role in roles:
-            columns = Header(str(path), names, {}).columns_for(role)
-            if columns[1:]:
-                choices = " or ".join(map(repr, columns))
-                raise InputError(f"{path}: {choices} could be the {role}; keep one")
-            if columns:
-                headers[role] = columns[0]
+            candidates = Header(place, names, {}).columns_for(role)
+            if candidates[1:]:
+                choices = " or ".join(map(repr, candidates))
+                raise InputError(f"{place}: {choices} could be the {role}; keep one")
+            if candidates:
+                headers[role] = candidates[0]
         found = {role: pl.nth(names.index(name)) for role, name in headers.items()}
-        table = table.select(ROW, source_file=pl.lit(str(path)), **found)
+        table = table.select(ROW, source_file=pl.lit(place), **found)
         table = with_identifiers(table, headers, context)
-        return table.select(ROW, *(pl.col(role).cast(pl.String) for role in headers)).collect()
+        for role in headers.keys() & numbers:
+            table = with_numbers(table, role, headers)
+        texts = [role for role in headers if role not in numbers]
+        table = table.with_columns(blank_as_null(pl.col(role).cast(pl.String)) for role in texts)
+        return table.select(ROW, *headers).collect()
 
     def _settings(self) -> dict[str, str]:
         check_labels(self.labels)
@@ -115,6 +127,9 @@ class Table(TableOptions):
         header = Header(place, [name for name in names if name not in origin], self._settings())
         kind = self._kind(table, header)
         headers = header.roles(kind)
+        if kind == "links":
+            found = {role: pl.nth(names.index(name)) for role, name in headers.items()}
+            return _Part(place, table.select(*origin, **found), kind, headers)
         # Pairs keep their own names for ids and speakers too, so that folds can be named by them.
         spent = headers if kind == "posts" else (*GOLD_COLUMNS, *_TEXTS)
         hidden = {*(headers.get(role) for role in spent), *GOLD_COLUMNS}
@@ -130,9 +145,16 @@ class Table(TableOptions):
         )
         return _Part(place, table, kind, headers)
 
-    def _kind(self, table: pl.LazyFrame, header: Header) -> Literal["posts", "pairs"]:
+    def _kind(self, table: pl.LazyFrame, header: Header) -> Kind:
+        if (
+            self.source
+            and self.target
+            and all(each in header.names for each in (self.source, self.target))
+        ):
+            return "links"
         if not header.has("parent_text"):
-            return "posts"
+            is_posts = all(map(header.has, REQUIRED["posts"]))
+            return "links" if not is_posts and all(map(header.has, REQUIRED["links"])) else "posts"
         if self.parent_text or not all(map(header.has, REQUIRED["posts"])):
             return "pairs"
         # Posts may carry their parents' texts. Unlike pairs, they include opening posts.
@@ -142,10 +164,15 @@ class Table(TableOptions):
         return "posts" if table.select(opens.any()).collect().item() else "pairs"
 
     def _source(self, parts: list[_Part], context: Context) -> Source:
+        links = None
+        if link_parts := [part for part in parts if part.kind == "links"]:
+            links = self._joined(link_parts, context).drop(ROW, "source_file", strict=False)
+            if not (parts := [part for part in parts if part.kind != "links"]):
+                return Source(links, "links")
         table, kind = self._joined(parts, context), parts[0].kind
         if kind == "posts" and any(is_from_reddit(part.table) for part in parts):
-            return Source(with_matching_ids(table), bots=reddit_bots(table))
-        return Source(table, kind)
+            return Source(with_matching_ids(table), bots=reddit_bots(table), links=links)
+        return Source(table, kind, links=links)
 
     def _joined(self, parts: list[_Part], context: Context) -> pl.LazyFrame:
         """Files of one layout are cleaned together: a date in one may tell how to read all."""
@@ -165,6 +192,8 @@ class Table(TableOptions):
         table = with_identifiers(stacked([part.table for part in parts]), headers, context)
         if "timestamp" in headers:
             table = with_times(table, headers, self.date_format)
+        if "weight" in headers:
+            table = with_numbers(table, "weight", headers)
         for role in headers.keys() & GOLD_COLUMNS:
             table = with_labels(table, role, self.labels)
         return table.cast({role: pl.String for role in _TEXTS if role in headers})

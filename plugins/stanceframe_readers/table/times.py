@@ -6,8 +6,8 @@ from itertools import product
 
 import polars as pl
 
-from stanceframe import POST_COLUMNS, InputError, UsageError
-from stanceframe_readers.posts import MISSING, from_pattern, from_unix
+from stanceframe import MISSING, POST_COLUMNS, InputError, UsageError
+from stanceframe_readers.posts import from_pattern, from_unix
 from stanceframe_readers.table.faults import first_fault
 
 _TIME = POST_COLUMNS["timestamp"]
@@ -37,7 +37,7 @@ def with_times(
         return table.with_columns(timestamp=_from_number(table))
 
     text = _COLUMN.cast(pl.String).str.strip_chars()
-    table = table.with_columns(pl.when(~text.is_in(["", *MISSING])).then(text))
+    table = table.with_columns(pl.when(~text.is_in(MISSING)).then(text))
     spellings: list[pl.Expr] = []
     unread = _COLUMN.is_not_null()
     # Each round learns the spelling of the first value that is still unread.
