@@ -38,6 +38,7 @@ from .errors import UsageError as UsageError
 from .errors import unknown as unknown
 from .evaluation.evaluation import Evaluation as Evaluation
 from .ingest.dataset import EXAMPLE as EXAMPLE
+from .ingest.small_tables import read_table as read_table
 from .io.decoding import encoding_of as encoding_of
 from .io.hashing import written_by_a_run as written_by_a_run
 from .io.tables import unescaped as unescaped
@@ -69,6 +70,8 @@ from .report.summary import Summary as Summary
 from .result import Result as Result
 from .studies.api import ablate as ablate
 from .testing.synthetic import synthetic_debates as synthetic_debates
+from .text.missing import MISSING as MISSING
+from .text.missing import is_missing as is_missing
 from .text.tokens import Tokens as Tokens
 
 __version__: str
