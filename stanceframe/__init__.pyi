@@ -47,15 +47,16 @@ from .plugin.descriptor import API_VERSION as API_VERSION
 from .plugin.descriptor import Descriptor as Descriptor
 from .plugin.descriptor import require as require
 from .plugin.options import options_of as options_of
+from .plugin.reader import Reader as Reader
 from .plugin.registry import hookimpl as hookimpl
 from .plugin.registry import installed as installed
 from .plugin.registry import register as register
+from .plugin.scope import Scope as Scope
 from .plugin.slots import Assessor as Assessor
 from .plugin.slots import Builder as Builder
 from .plugin.slots import Component as Component
 from .plugin.slots import Labeler as Labeler
 from .plugin.slots import Propagator as Propagator
-from .plugin.slots import Reader as Reader
 from .plugin.slots import Reducer as Reducer
 from .plugin.slots import Rounder as Rounder
 from .plugin.slots import Solver as Solver

@@ -7,14 +7,12 @@ loops over a batch. A tuned component overrides the batch method instead.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-
-from stanceframe.errors import UsageError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -24,7 +22,6 @@ if TYPE_CHECKING:
     from stanceframe.data.graph import Graph
     from stanceframe.data.interactions import Interactions
     from stanceframe.data.outcomes import Assessment, Labels, Solution, Split
-    from stanceframe.data.source import Source
     from stanceframe.plugin.context import Context
 
 
@@ -48,32 +45,6 @@ class Learner(Component):
         Overriding this declares a fit step. On a corpus of one batch, `sample` is that batch.
         """
         return self
-
-
-@dataclass(kw_only=True)
-class Reader(Component):
-    """Turns files into a lazy table of posts or pairs."""
-
-    slot: ClassVar[str] = "reader"
-    # `auto` asks readers in falling order of this, so a general format comes last.
-    priority: ClassVar[int] = 0
-
-    bots: Annotated[tuple[str, ...], "More speakers to leave out of the graph."] = ()
-    pool: Annotated[str | None, "Give every thread this topic: all debate one question."] = None
-
-    def recognises(self, path: Path) -> bool:
-        """Whether a quick look says that this file or folder is in the reader's format."""
-        return False
-
-    def read(self, paths: Sequence[Path], context: Context) -> Source:
-        raise NotImplementedError
-
-    def read_frame(self, frame: pl.LazyFrame, context: Context) -> Source:
-        raise UsageError("this reader takes files, not a data frame; use reader=table")
-
-    def example_input(self, folder: Path) -> Path | None:
-        """A small input in this format, for the conformance checks. It may be in `folder`."""
-        return None
 
 
 class Builder(Learner):

@@ -14,7 +14,7 @@ from stanceframe.ingest.dataset import open_dataset, reading
 from stanceframe.ingest.partition import partition
 from stanceframe.pipeline.contracts import of_type
 from stanceframe.plugin.context import Context
-from stanceframe.plugin.slots import Reader
+from stanceframe.plugin.reader import Reader
 from stanceframe.relations.pairs import TEXT_COLUMNS
 from stanceframe.testing.subject import Subject, check, expect
 

@@ -1,0 +1,43 @@
+"""The interface of the reader slot, with the options that every reader has."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, ClassVar
+
+from stanceframe.errors import UsageError
+from stanceframe.plugin.slots import Component
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from stanceframe.data.source import Source
+    from stanceframe.plugin.context import Context
+
+
+@dataclass(kw_only=True)
+class Reader(Component):
+    """Turns files into a lazy table of posts, links or pairs. The core applies these options."""
+
+    slot: ClassVar[str] = "reader"
+    # `auto` asks readers in falling order of this, so a general format comes last.
+    priority: ClassVar[int] = 0
+
+    bots: Annotated[tuple[str, ...], "More speakers to leave out of the graph."] = ()
+    pool: Annotated[str | None, "Give every thread this topic: all debate one question."] = None
+
+    def recognises(self, path: Path) -> bool:
+        """Whether a quick look says that this file or folder is in the reader's format."""
+        return False
+
+    def read(self, paths: Sequence[Path], context: Context) -> Source:
+        raise NotImplementedError
+
+    def read_frame(self, frame: pl.LazyFrame, context: Context) -> Source:
+        raise UsageError("this reader takes files, not a data frame; use reader=table")
+
+    def example_input(self, folder: Path) -> Path | None:
+        """A small input in this format, for the conformance checks. It may be in `folder`."""
+        return None
