@@ -33,7 +33,9 @@ _OMISSION = r"\.\.\.|\u2026"
 _Stretches = tuple[Ints, Ints, Ints]
 
 
-def trace_quotes(posts: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:
+def trace_quotes(
+    posts: pl.DataFrame, markup: str = "common"
+) -> tuple[pl.DataFrame, dict[str, int]]:
     """Give each post's own `text` and its `quote_spans`, in the same order, and repair counts.
 
     `posts` has `post` (the row number), `thread`, `parent` (a row), `id`, `speaker` and `text`,
