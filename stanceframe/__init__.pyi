@@ -74,6 +74,7 @@ from .testing.synthetic import synthetic_debates as synthetic_debates
 from .text.missing import MISSING as MISSING
 from .text.missing import is_missing as is_missing
 from .text.tokens import Tokens as Tokens
+from .text.tokens import Words as Words
 
 __version__: str
 _imported_at: float

@@ -1,4 +1,4 @@
-"""Cut texts into tokens and weigh them, in any script and with no Python call for a text.
+"""Count and weigh the terms of texts, with no Python call for a text.
 
 Terms travel as a long table: `row` (the text), `place` (within the text) and `term`.
 """
@@ -12,32 +12,17 @@ import polars as pl
 from scipy.sparse import csr_array
 from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
-from stanceframe import Floats, Ints, offsets_of
+from stanceframe import Floats, Ints, Words, offsets_of
 from stanceframe.relations import TEXT_COLUMNS, Pairs
 
-# These scripts put no space between words, so each of their characters is a token.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-WORD = rf"[\w--[{_UNSPACED}]]+|\w"
-_TOKEN = rf"[\w--[{_UNSPACED}]]+|\S"
 # Several extractors read the same pairs, and cutting text is the slowest thing that they do.
 _TOKENS: WeakKeyDictionary[Pairs, pl.DataFrame] = WeakKeyDictionary()
-
-
-def folded(texts: pl.Expr) -> pl.Expr:
-    """Lower case, with one way to write each accent and apostrophe."""
-    plain = texts.str.replace_all("\N{RIGHT SINGLE QUOTATION MARK}", "'", literal=True)
-    return plain.str.normalize("NFC").str.to_lowercase()
-
-
-def split(texts: pl.Series, pattern: str = _TOKEN) -> pl.Series:
-    """Each text's words and marks, or only what `pattern` finds."""
-    return texts.to_frame().select(folded(pl.first()).str.extract_all(pattern)).to_series()
 
 
 def tokenised(pairs: Pairs) -> pl.DataFrame:
     """A list of words and marks for each of the `TEXT_COLUMNS`."""
     if pairs not in _TOKENS:
-        _TOKENS[pairs] = pl.DataFrame([split(pairs.table[side]) for side in TEXT_COLUMNS])
+        _TOKENS[pairs] = pairs.table.select(Words.split(pl.col(TEXT_COLUMNS)))
     return _TOKENS[pairs]
 
 

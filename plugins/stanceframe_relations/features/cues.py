@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from stanceframe import Context
+from stanceframe import Context, Words
 from stanceframe.relations import UNDETERMINED, Extractor, Matrix, Pairs
-from stanceframe_relations.terms import listed, split, tokenised
+from stanceframe_relations.terms import listed, tokenised
 from stanceframe_relations.words import LANGUAGES, phrases
 
 KINDS = (
@@ -48,11 +48,10 @@ def _count(tokens: pl.Series, language: str) -> Matrix:
 @cache
 def _kinds(language: str) -> dict[str, int]:
     """Each phrase's kind. The longest come first, so that "not true" hides "true"."""
-    kinds = {
-        phrase: column
-        for column, kind in enumerate(KINDS)
-        for phrase in _spaced(split(pl.Series(phrases(language, kind))))
-    }
+    kinds: dict[str, int] = {}
+    for column, kind in enumerate(KINDS):
+        tokens = pl.select(Words.split(pl.lit(pl.Series(phrases(language, kind))))).to_series()
+        kinds |= dict.fromkeys(_spaced(tokens), column)
     return dict(sorted(kinds.items(), key=lambda item: -len(item[0])))
 
 

@@ -6,9 +6,8 @@ from typing import Annotated
 import numpy as np
 import polars as pl
 
-from stanceframe import Context
+from stanceframe import Context, Words
 from stanceframe.relations import TEXT_COLUMNS, UNDETERMINED, Extractor, Matrix, Pairs
-from stanceframe_relations.terms import WORD, folded
 from stanceframe_relations.words import LANGUAGES, phrases
 
 _QUESTION_MARK = r"[?\u{FF1F}\u{061F}]"
@@ -59,7 +58,7 @@ def _shape(texts: pl.Series, negations: list[str], addresses: list[str]) -> Matr
         "first_is_negated": _count(first, negations) > 0,
         "opening_is_negated": _count(lower.str.head(_OPENING_CHARACTERS), negations) > 0,
     }
-    table = texts.to_frame("text").with_columns(lower=folded(text))
+    table = texts.to_frame("text").with_columns(lower=Words.fold(text))
     table = table.with_columns(first=lower.str.extract(_FIRST_SENTENCE, 0))
     return table.select(**counts).cast(pl.Float64).to_numpy()
 
@@ -74,7 +73,8 @@ def _citations(pairs: Pairs) -> Matrix:
     """How many of the reply's quotations are found, word for word, in its parent."""
 
     def words(texts: pl.Expr) -> pl.Expr:
-        return pl.format(" {} ", folded(texts).str.extract_all(WORD).list.join(" "))
+        tokens = Words.split(texts, punctuation=False)
+        return pl.format(" {} ", tokens.list.join(" "))
 
     quoted = pl.col("quoted")
     found = (

@@ -13,15 +13,9 @@ from annotated_types import Ge
 from scipy.sparse import csr_array
 from sklearn.utils.extmath import randomized_svd
 
-from stanceframe import Context, InputError, Vectors, encoding_of
+from stanceframe import Context, InputError, Vectors, Words, encoding_of
 from stanceframe.relations import TEXT_COLUMNS, Extractor, Matrix, Pairs
-from stanceframe_relations.terms import (
-    VOCABULARY,
-    WORD,
-    Vocabulary,
-    listed,
-    split,
-)
+from stanceframe_relations.terms import VOCABULARY, Vocabulary, listed
 
 # The known words, and a vector for each.
 Space = tuple[Vocabulary, Vectors]
@@ -43,7 +37,7 @@ class WordSpace(Extractor):
         raise NotImplementedError
 
     def extract(self, pairs: Pairs, context: Context) -> pl.DataFrame:
-        return pl.DataFrame([split(pairs.table[side], WORD) for side in TEXT_COLUMNS])
+        return pairs.table.select(Words.split(pl.col(TEXT_COLUMNS), punctuation=False))
 
     def learn(self, extracted: pl.DataFrame, context: Context) -> None:
         if self.background:
@@ -96,7 +90,8 @@ def _background_space(
     learner = kind(**dict(options))
     assert learner.background
     lines = _first_lines(learner.background, learner.background_lines)
-    space = learner.learn_space(split(pl.Series(lines, dtype=pl.String), WORD), seed)
+    words = Words.split(pl.lit(pl.Series(lines, dtype=pl.String)), punctuation=False)
+    space = learner.learn_space(pl.select(words).to_series(), seed)
     if not len(space[0]):
         raise InputError(f"no word of {learner.background} is frequent enough to learn from")
     return space

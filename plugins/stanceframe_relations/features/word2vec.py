@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from stanceframe import InputError, Vectors
+from stanceframe import InputError, Vectors, Words
 from stanceframe_relations.features.spaces import Space
-from stanceframe_relations.terms import Vocabulary, folded
+from stanceframe_relations.terms import Vocabulary
 
 _MAX_DIMENSIONS = 10_000
 
@@ -40,7 +40,7 @@ def read_word2vec(path: Path, max_words: int, stamp: tuple[int, int]) -> Space:
             "numbers on each line, and a binary file's name must end in .bin"
         ) from None
     words = pl.Series([word.strip().decode(errors="replace") for word, _ in found])
-    words = pl.select(folded(pl.lit(words))).to_series()
+    words = pl.select(Words.fold(pl.lit(words))).to_series()
     kept = words.is_first_distinct() & ~words.str.contains(r"\s")
     return Vocabulary.of(words.filter(kept)), vectors[kept.to_numpy()]
 
