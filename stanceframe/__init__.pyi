@@ -25,6 +25,8 @@ from .data.outcomes import Assessment as Assessment
 from .data.outcomes import Labels as Labels
 from .data.outcomes import Solution as Solution
 from .data.outcomes import Split as Split
+from .data.priors import PriorScores as PriorScores
+from .data.sides import SIDE_NAMES as SIDE_NAMES
 from .data.source import GOLD_COLUMNS as GOLD_COLUMNS
 from .data.source import LINK_COLUMNS as LINK_COLUMNS
 from .data.source import POST_COLUMNS as POST_COLUMNS
@@ -56,6 +58,7 @@ from .plugin.slots import Assessor as Assessor
 from .plugin.slots import Builder as Builder
 from .plugin.slots import Component as Component
 from .plugin.slots import Labeler as Labeler
+from .plugin.slots import Prior as Prior
 from .plugin.slots import Propagator as Propagator
 from .plugin.slots import Reducer as Reducer
 from .plugin.slots import Rounder as Rounder

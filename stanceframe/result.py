@@ -39,6 +39,11 @@ class Result:
             raise unknown("table", table, self._tables)
         return self._tables[table]
 
+    @property
+    def tables(self) -> list[str]:
+        """The names that `scan` takes."""
+        return [name for name in self._tables if name != "answers"]
+
     @cached_property
     def speakers(self) -> pl.DataFrame:
         return self.scan("speakers").collect()

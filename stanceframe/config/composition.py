@@ -5,16 +5,27 @@ from dataclasses import dataclass, replace
 from itertools import product
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic_core import to_jsonable_python
 
 from stanceframe.config.recipes import Recipe
-from stanceframe.config.settings import SCOPES, SETTING_NAMES, Settings, flatten, members, overlay
+from stanceframe.config.settings import (
+    RUN_SETTINGS,
+    SETTING_NAMES,
+    Settings,
+    extended,
+    flatten,
+    members,
+    overlay,
+)
+from stanceframe.data.sides import SIDE_NAMES
 from stanceframe.errors import StanceframeError, UsageError, unknown
 from stanceframe.plugin.descriptor import STANCE_SLOTS, Descriptor, require
 from stanceframe.plugin.options import fill_options, options_of
 from stanceframe.plugin.registry import describe_class, installed
+
+PERIODS = ("day", "week", "month", "quarter", "year")
 
 
 @dataclass(frozen=True)
@@ -98,14 +109,19 @@ def _descriptor_of(slot: str, implementation: type) -> Descriptor:
 def merge_settings(recipe: Recipe, changes: Mapping[str, Any], usable: Iterable[str]) -> Settings:
     """The recipe with the user's changes, each of which must start with a `usable` name."""
     flat, usable = flatten(changes), tuple(usable)
+    labels = flat.pop("labels", None) if "prior" in usable else None
     for key in recipe.settings | flat:
         head, dot, _ = key.partition(".")
         if head not in SETTING_NAMES:
             raise unknown("setting", head, usable)
         if key in flat and head not in usable:
             raise UsageError(f"{key} has no use here; the settings are {', '.join(usable)}")
-        if dot and head in ("scope", "language"):
+        if dot and head in RUN_SETTINGS:
             raise UsageError(f"{head} has no options; write {head}=VALUE")
+    if labels is not None:
+        priors = overlay(recipe.settings, flat)["prior"]
+        flat |= {"prior": extended(priors, "seeds"), "prior.seeds.file": labels}
+        flat |= {"labeler": "seeds", "labeler.file": labels}
     for key in recipe.withheld:
         if key not in flat and key.partition(".")[0] in set(usable) - set(flat):
             raise UsageError(f"the anonymized record leaves out {key}; set {key}=... again")
@@ -123,32 +139,50 @@ def choose_slot(slot: str, settings: Settings) -> Choice:
     return choose(slot, settings[slot], options_under(slot, settings))
 
 
-def choose_features(settings: Settings) -> list[Choice]:
-    """The extractors in `features=a+b`, each with its `features.NAME.option` settings."""
+def choose_members(slot: str, settings: Settings) -> list[Choice]:
+    """The components in `slot=a+b`, each with its `slot.NAME.option` settings."""
     chosen = []
-    for member in members(settings["features"]):
-        name = member if isinstance(member, str) else choose("features", member, {}).name
-        prefix = f"features.{name}"
-        chosen.append(choose("features", member, options_under(prefix, settings), prefix))
+    for member in members(settings[slot]):
+        name = member if isinstance(member, str) else _name_of(slot, member)
+        prefix = f"{slot}.{name}"
+        chosen.append(choose(slot, member, options_under(prefix, settings), prefix))
     names = [choice.name for choice in chosen]
     if len(set(names)) < len(names):
-        raise UsageError(f"features={'+'.join(names)} names one extractor twice")
-    for key in options_under("features", settings):
-        if "." not in key or key.partition(".")[0] not in names:
+        raise UsageError(f"{slot}={'+'.join(names)} names one component twice")
+    for key in options_under(slot, settings):
+        name, dot, _ = key.partition(".")
+        if dot and name not in names and any(name == d.name for d in installed().in_slot(slot)):
+            raise UsageError(f"{slot}.{key} is set, but {name} is not chosen; add {slot}=+{name}")
+        if not dot or name not in names:
             raise UsageError(
-                f"features.{key} is no option of {'+'.join(names)}; write features.NAME.option"
+                f"{slot}.{key} is no option of {'+'.join(names) or 'none'}; "
+                f"write {slot}.NAME.option"
             )
     return chosen
 
 
+def _name_of(slot: str, value: Any) -> str:
+    return _descriptor_of(slot, value if isinstance(value, type) else type(value)).name
+
+
+def choose_features(settings: Settings) -> list[Choice]:
+    if not members(settings["features"]):
+        raise UsageError("features names no extractor")
+    return choose_members("features", settings)
+
+
 @dataclass(frozen=True)
 class Composition:
-    """A component for each slot of the stance pipeline, a scope and a seed."""
+    """The components of the stance pipeline, and the settings of the run as a whole."""
 
+    # In pipeline order, under the prefix of their options: "builder", "prior.history".
     choices: Mapping[str, Choice]
     scope: str
     seed: int
     recipe: str
+    sides: int | Literal["auto"] = 2
+    # The length of the periods to follow the sides over, if any.
+    every: str | None = None
 
     @classmethod
     def resolve(
@@ -158,19 +192,30 @@ class Composition:
         seed: int | None = None,
         slots: Sequence[str] = STANCE_SLOTS,
     ) -> "Composition":
-        usable = (*slots, "scope") if "builder" in slots else slots
+        usable = (*slots, "sides", "every") if "builder" in slots else slots
         settings = merge_settings(recipe, changes, usable)
-        if settings["scope"] not in SCOPES:
-            raise unknown("scope", str(settings["scope"]), SCOPES)
         seed = recipe.seed if seed is None else seed
         if not isinstance(seed, Integral) or not 0 <= seed < 2**63:
             raise UsageError(f"the seed must be a whole number from 0 to 2**63 - 1, not {seed!r}")
-        choices = {slot: choose_slot(slot, settings) for slot in slots}
+        choices: dict[str, Choice] = {}
+        for slot in slots:
+            if slot == "prior":
+                choices |= {f"prior.{each.name}": each for each in choose_members(slot, settings)}
+            else:
+                choices[slot] = choose_slot(slot, settings)
         _check_weights([choice.descriptor for choice in choices.values()])
-        return cls(choices, settings["scope"], int(seed), recipe.name)
+        scope = (choices.get("scope") or choose_slot("scope", settings)).name
+        every = settings.get("every")
+        if every is not None and every not in PERIODS:
+            raise unknown("period", str(every), PERIODS)
+        return cls(choices, scope, int(seed), recipe.name, _sides(settings["sides"]), every)
 
     def __getitem__(self, slot: str) -> Any:
         return self.choices[slot].component
+
+    @property
+    def priors(self) -> list[Choice]:
+        return [each for each in self.choices.values() if each.descriptor.slot == "prior"]
 
     @property
     def needs(self) -> frozenset[str]:
@@ -178,7 +223,25 @@ class Composition:
 
     def record(self) -> dict[str, Any]:
         """Every setting filled in, as a recipe holds them."""
-        return {"scope": self.scope} | {slot: each.record() for slot, each in self.choices.items()}
+        record: dict[str, Any] = {"scope": self.scope, "sides": self.sides}
+        if self.every:
+            record["every"] = self.every
+        for slot, choice in self.choices.items():
+            if slot in STANCE_SLOTS and (slot != "scope" or choice.options):
+                record[slot] = choice.record()
+        record["prior"] = {"name": "+".join(each.name for each in self.priors) or "none"}
+        for each in self.priors:
+            if options := {key: value for key, value in each.record().items() if key != "name"}:
+                record["prior"][each.name] = options
+        return record
+
+
+def _sides(value: Any) -> int | Literal["auto"]:
+    if value == "auto":
+        return "auto"
+    if str(value) not in map(str, range(2, len(SIDE_NAMES) + 1)):
+        raise UsageError(f"sides={value}: give a number from 2 to {len(SIDE_NAMES)}, or auto")
+    return int(value)
 
 
 def _check_weights(descriptors: list[Descriptor]) -> None:

@@ -1,4 +1,4 @@
-"""The settings grammar: `slot=name`, `slot.option=value`, `scope=...`."""
+"""The settings grammar: `slot=name`, `slot.option=value`, `prior=a+b`, `sides=3`."""
 
 import os
 import re
@@ -7,17 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from stanceframe.errors import UsageError, unknown
-from stanceframe.plugin.descriptor import SLOTS
+from stanceframe.plugin.descriptor import LIST_SLOTS, SLOTS
 
-SCOPES = ("tree", "conversation", "topic")
 # Settings that belong to a run, not to one component.
-RUN_SETTINGS = ("scope", "language")
+RUN_SETTINGS = ("sides", "every", "language")
 SETTING_NAMES = SLOTS + RUN_SETTINGS
 
 # Dotted keys, such as "builder.alpha", and their values.
 Settings = dict[str, Any]
 
-_FLAGS = ("recipe", "registry", "seed", "jobs", "out", "format")
+_FLAGS = ("recipe", "registry", "seed", "jobs", "out", "format", "labels")
 _KEY = re.compile(r"[A-Za-z_][\w.-]*")
 
 
@@ -50,8 +49,7 @@ def flatten(nested: Mapping[str, Any]) -> Settings:
     settings: Settings = {}
     for typed_key, value in nested.items():
         key = typed_key.replace("__", ".")
-        names_component = key in SLOTS or (key.startswith("features.") and key.count(".") == 1)
-        if names_component and isinstance(value, Mapping):
+        if isinstance(value, Mapping) and (key in SLOTS or _is_member(key)):
             settings |= flatten(
                 {key if name == "name" else f"{key}.{name}": each for name, each in value.items()}
             )
@@ -60,14 +58,23 @@ def flatten(nested: Mapping[str, Any]) -> Settings:
     return settings
 
 
+def _is_member(key: str) -> bool:
+    return key.partition(".")[0] in LIST_SLOTS and key.count(".") == 1
+
+
 def overlay(base: Settings, changes: Settings) -> Settings:
     """Apply `changes`. Choosing another component drops the options of the one it replaces."""
+    changes = changes | {
+        slot: extended(base.get(slot, "none"), changes[slot])
+        for slot in LIST_SLOTS
+        if isinstance(changes.get(slot), str) and changes[slot].startswith("+")
+    }
 
     def still_applies(key: str) -> bool:
         slot, _, option = key.partition(".")
         if not option or slot not in changes:
             return True
-        if slot == "features":
+        if slot in LIST_SLOTS:
             return option.partition(".")[0] in members(changes[slot])
         return bool(changes[slot] == base.get(slot))
 
@@ -75,7 +82,14 @@ def overlay(base: Settings, changes: Settings) -> Settings:
 
 
 def members(value: Any) -> list[Any]:
-    """The names or instances in a `features` setting: "lexical+info", or a list."""
+    """The names or instances in a list slot's setting: "lexical+info", a list, or "none"."""
     if isinstance(value, str):
-        return [name.strip() for name in value.split("+")]
+        return [] if value == "none" else [name.strip() for name in value.split("+")]
     return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def extended(value: Any, added: str) -> Any:
+    """A list slot's setting with the names in `added`, as in "+llm", that it lacks."""
+    present = members(value)
+    joined = present + [name for name in members(added.removeprefix("+")) if name not in present]
+    return "+".join(joined) if all(isinstance(each, str) for each in joined) else joined

@@ -13,9 +13,11 @@ from stanceframe.ingest.batch import Batch
 from stanceframe.ingest.dataset import Dataset
 from stanceframe.ingest.partition import SAMPLE_SIZE, partition, sample
 from stanceframe.pipeline.answers import answer_table
+from stanceframe.pipeline.batches import Batches, Loaded
 from stanceframe.pipeline.contracts import running
-from stanceframe.pipeline.execution import Execution, single_threaded_blas
-from stanceframe.pipeline.stages import fit, learners, run_stages
+from stanceframe.pipeline.execution import Execution
+from stanceframe.pipeline.learning import learn
+from stanceframe.pipeline.stages import run_stages
 from stanceframe.pipeline.tables import output_tables
 from stanceframe.plugin.context import Context
 
@@ -27,14 +29,11 @@ _Part = tuple[Mapping[str, pl.DataFrame | Path], Mapping[str, int]]
 class _Job:
     composition: Composition
     discussion: str
-    fitted: bool
     on_disk: bool
 
-    def __call__(self, batch: Batch, context: Context) -> _Part:
-        with context.stage("read"):
-            corpus, gold = batch.load()
-        composition = self.composition if self.fitted else fit(self.composition, corpus, context)
-        outcome = run_stages(corpus, composition, context)
+    def __call__(self, loaded: Loaded, context: Context) -> _Part:
+        corpus, gold = loaded.corpus, loaded.gold
+        outcome = run_stages(corpus, self.composition, context, loaded.stages)
         with context.stage("tables"):
             tables = output_tables(outcome)
             tables["answers"] = answer_table(
@@ -50,13 +49,10 @@ def run_pipeline(
     batches = partition(
         dataset, composition.scope, composition.needs, context, execution.posts_per_batch
     )
-    # A small batch is its own sample, so it is loaded once and fitted where it runs.
-    fit_first = not is_own_sample(batches)
-    if fit_first and learners(composition):
-        with single_threaded_blas():
-            composition = fit(composition, load_sample(batches, context), context)
-    job = _Job(composition, dataset.source.discussion, fit_first, on_disk=len(batches) > 1)
-    parts = execution.map(job, batches, context)
+    passes = Batches(batches, execution)
+    composition = learn(composition, passes, context)
+    job = _Job(composition, dataset.source.discussion, on_disk=len(batches) > 1)
+    parts = passes.map(job, context, "Batches")
 
     repairs = Counter(dataset.source.repairs)
     for _, counts in parts:

@@ -1,14 +1,13 @@
 """Let the compositions of a study share the stages that they have in common."""
 
 import json
-from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from stanceframe.config.composition import Composition
 from stanceframe.plugin.context import Context
-from stanceframe.plugin.descriptor import SOLVING_SLOTS, STANCE_SLOTS
+from stanceframe.plugin.descriptor import SOLVING_SLOTS
 
 T = TypeVar("T")
 
@@ -51,7 +50,7 @@ class SharedStages(Stages):
         """Do `work` unless it is done. Either way, `context` gets its time and notes."""
         key = stage, stage_key(slot, composition)
         if key not in self._outcomes:
-            own = replace(context, notes=Counter(), seconds=defaultdict(float))
+            own = context.apart()
             self._outcomes[key] = super().run(stage, slot, composition, own, work), own
         outcome: T
         outcome, own = self._outcomes[key]
@@ -65,9 +64,10 @@ class SharedStages(Stages):
 
 
 def stage_key(slot: str, composition: Composition) -> str:
-    """The seed and the settings that the outcome of `slot` depends on."""
-    slots = list(STANCE_SLOTS[: STANCE_SLOTS.index(slot) + 1])
+    """The seed and the settings that the outcome of `slot`, a key of `choices`, depends on."""
     chosen = composition.choices
-    if any("solve" in chosen[each].descriptor.needs for each in slots if each in chosen):
+    slots = list(chosen)[: list(chosen).index(slot) + 1]
+    if any("solve" in chosen[each].descriptor.needs for each in slots):
         slots += SOLVING_SLOTS
-    return json.dumps([composition.seed, *(chosen[s].record() for s in slots if s in chosen)])
+    run = [composition.sides, composition.every] if slot in ("assessor", "labeler") else []
+    return json.dumps([composition.seed, *run, *(chosen[s].record() for s in slots if s in chosen)])

@@ -6,7 +6,6 @@ from typing import Any
 
 from stanceframe.config.composition import Choice, Composition
 from stanceframe.data.corpus import Corpus
-from stanceframe.data.graph import Graph
 from stanceframe.data.interactions import Interactions
 from stanceframe.data.outcomes import Assessment, Labels, Split
 from stanceframe.pipeline.contracts import as_sides, of_type, running, with_rows
@@ -50,17 +49,29 @@ def fit(
     return replace(composition, choices=choices)
 
 
+def lend(composition: Composition, context: Context) -> Context:
+    """The context with the composition's own seed and solver."""
+    return replace(context, seed=composition.seed, splitter=Splitter(composition))
+
+
+def build(
+    corpus: Corpus, composition: Composition, context: Context, stages: Stages = UNSHARED
+) -> Interactions:
+    def work(own: Context) -> Interactions:
+        with running(composition.choices["builder"]) as builder:
+            built = of_type(builder.build(corpus, own), Interactions)
+            built.graph(own.seed)
+            return built
+
+    return stages.run("build", "builder", composition, context, work)
+
+
 def run_stages(
     corpus: Corpus, composition: Composition, context: Context, stages: Stages = UNSHARED
 ) -> Outcome:
     """Run a fitted composition. Shared `stages` must have been used with no other corpus."""
     context = replace(context, seed=composition.seed, splitter=Splitter(composition))
     choices = composition.choices
-
-    def build(own: Context) -> tuple[Interactions, Graph]:
-        with running(choices["builder"]) as builder:
-            built = of_type(builder.build(corpus, own), Interactions)
-            return built, built.graph(own.seed)
 
     def assess(own: Context) -> Assessment:
         with running(choices["assessor"]) as assessor:
@@ -76,8 +87,8 @@ def run_stages(
             labels = of_type(labeler.label(corpus, split, assessment, own), Labels)
             return replace(labels, stances=as_sides(labels.stances, corpus.speakers.height))
 
-    interactions, graph = stages.run("build", "builder", composition, context, build)
-    split = split_graph(graph, composition, context, stages)
+    interactions = build(corpus, composition, context, stages)
+    split = split_graph(interactions.graph(context.seed), composition, context, stages)
     assessment = stages.run("assess", "assessor", composition, context, assess)
     labels = stages.run("label", "labeler", composition, context, label)
     return Outcome(interactions, split, assessment, labels)

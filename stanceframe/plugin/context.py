@@ -20,6 +20,7 @@ from stanceframe.io.scratch import Scratch
 
 if TYPE_CHECKING:
     from stanceframe.data.arrays import Ints, Seeds
+    from stanceframe.data.corpus import Corpus
     from stanceframe.data.interactions import Interactions
     from stanceframe.data.outcomes import Split
 
@@ -45,6 +46,7 @@ class Context:
     auxiliary: bool = False
     progress: Progress = silent
     splitter: Callable[[Interactions, Context], Split] | None = None
+    builder: Callable[[Corpus, Context], Interactions] | None = None
     scratch: Scratch = field(default_factory=Scratch)
     notes: Counter[str] = field(default_factory=Counter)
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
@@ -60,9 +62,17 @@ class Context:
         """Split the speakers with the run's own reducer, solver, rounder and propagator."""
         if self.splitter is None:
             raise ComponentError("no solver is at hand here; declare needs=('solve',)")
-        # Its notes and times would read as those of the run's own solve.
-        inner = replace(self, auxiliary=True, notes=Counter(), seconds=defaultdict(float))
-        return self.splitter(interactions, inner)
+        return self.splitter(interactions, replace(self.apart(), auxiliary=True))
+
+    def build(self, corpus: Corpus) -> Interactions:
+        """Weigh the links with the run's own builder. A later slot may, in `summarize`."""
+        if self.builder is None:
+            raise ComponentError("the builder is at hand only in a later slot's `summarize`")
+        return self.builder(corpus, self.apart())
+
+    def apart(self) -> Context:
+        """A copy whose notes and times are its own."""
+        return replace(self, notes=Counter(), seconds=defaultdict(float))
 
     def note(self, message: str, count: SupportsInt | None = None) -> None:
         """Tell the user something once, or how many things it applies to, if any.

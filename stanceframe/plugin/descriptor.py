@@ -11,7 +11,9 @@ API_VERSION = 1
 
 STANCE_SLOTS = (
     "reader",
+    "scope",
     "builder",
+    "prior",
     "reducer",
     "solver",
     "rounder",
@@ -22,8 +24,10 @@ STANCE_SLOTS = (
 SOLVING_SLOTS = ("reducer", "solver", "rounder", "propagator")
 RELATION_SLOTS = ("reader", "features", "classifier")
 SLOTS = tuple(dict.fromkeys(STANCE_SLOTS + RELATION_SLOTS))
+# These take several components, joined by "+", with options written `slot.NAME.option`.
+LIST_SLOTS = ("prior", "features")
 
-Need = Literal["text", "quotes", "metadata", "solve", "positive-weights"]
+Need = Literal["text", "quotes", "links", "metadata", "solve", "positive-weights"]
 Product = Literal["vectors", "sides", "signed-weights"]
 
 

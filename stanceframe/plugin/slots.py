@@ -17,11 +17,12 @@ import numpy as np
 if TYPE_CHECKING:
     import polars as pl
 
-    from stanceframe.data.arrays import Mask, Sides, Vectors
+    from stanceframe.data.arrays import Floats, Mask, Sides, Vectors
     from stanceframe.data.corpus import Corpus
     from stanceframe.data.graph import Graph
     from stanceframe.data.interactions import Interactions
     from stanceframe.data.outcomes import Assessment, Labels, Solution, Split
+    from stanceframe.data.priors import PriorScores
     from stanceframe.plugin.context import Context
 
 
@@ -37,7 +38,18 @@ class Component:
 
 
 class Learner(Component):
-    """A component that may learn across the corpus."""
+    """A component that may learn across the corpus: from all of it in brief, and from a sample."""
+
+    def summarize(self, corpus: Corpus, context: Context) -> pl.DataFrame:
+        """Return a table of facts about one batch, such as its topics or a row for each speaker.
+
+        Overriding this declares a pass over all batches, before `fit`.
+        """
+        raise NotImplementedError
+
+    def gather(self, table: pl.DataFrame, context: Context) -> Self:
+        """Return a copy that knows `table`: all that `summarize` gave, in order of unit."""
+        return self
 
     def fit(self, sample: Corpus, context: Context) -> Self:
         """Return a copy that has learnt from a bounded sample of whole conversations.
@@ -53,6 +65,18 @@ class Builder(Learner):
     slot: ClassVar[str] = "builder"
 
     def build(self, corpus: Corpus, context: Context) -> Interactions:
+        raise NotImplementedError
+
+
+class Prior(Learner):
+    """Gives evidence about single speakers."""
+
+    slot: ClassVar[str] = "prior"
+    # How often `score` is called. A prior that learns from `beliefs` gains from a second look.
+    rounds: ClassVar[int] = 1
+
+    def score(self, interactions: Interactions, beliefs: Floats, context: Context) -> PriorScores:
+        """`beliefs` is each speaker's log-odds of one side, from the evidence so far."""
         raise NotImplementedError
 
 
