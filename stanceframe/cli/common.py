@@ -48,6 +48,9 @@ JobsOption = Annotated[
     typer.Option("--jobs", min=1, callback=_limit_threads, help="Cores to use; all by default."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+ForceOption = Annotated[
+    bool, typer.Option("--force", help="Replace a file even if you wrote or changed it.")
+]
 SchedulerOption = Annotated[
     str | None, typer.Option("--scheduler", help="The address of a Dask scheduler to run on.")
 ]

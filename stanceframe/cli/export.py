@@ -7,7 +7,6 @@ import typer
 
 import stanceframe
 from stanceframe.cli import common
-from stanceframe.errors import UsageError
 
 
 def export(
@@ -19,11 +18,10 @@ def export(
     unit: Annotated[
         list[str] | None, typer.Option(help="The unit to export; repeat it for several.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it is there.")] = False,
+    force: common.ForceOption = False,
 ) -> None:
     """Turn a saved run into a graph for Gephi, a figure, or a report on chosen units."""
-    result = stanceframe.load(folder)
-    if file.expanduser().is_file() and not force:
-        raise UsageError(f"{file} is there already; choose another name, or add --force")
-    result.export(file, unit or ())
+    from stanceframe.output import exporting
+
+    exporting.export(stanceframe.load(folder), file, unit or [], force)
     common.say(f"Wrote {file}")

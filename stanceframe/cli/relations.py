@@ -75,6 +75,7 @@ def predict(
         typer.Argument(metavar="INPUT... [SETTING]...", help="Pairs or posts; reader settings."),
     ] = None,
     graphml: Annotated[Path | None, typer.Option(help="Write the argument graph too.")] = None,
+    force: common.ForceOption = False,
     jobs: common.JobsOption = None,
     scratch: common.ScratchOption = None,
     batch_size: common.BatchSizeOption = None,
@@ -87,12 +88,12 @@ def predict(
         raise UsageError(f"--graphml {graphml}: the name must end in .graphml")
     files = [out, graphml] if graphml else [out]
     for file in files:
-        check_destination(file)
+        check_destination(file, split_arguments(arguments or ())[0], force=force)
     predictions = _call(
         "predict", arguments, model, jobs=jobs, scratch=scratch, batch_size=batch_size
     )
     for file in files:
-        predictions.save(file)
+        predictions.save(file, force=force)
     if as_json:
         remarks = {"repairs": predictions.repairs, "notes": predictions.notes}
         common.print_json({"files": files, "relations": predictions.counts} | remarks)

@@ -1,82 +1,67 @@
-"""Replace a file, or our files in a folder, all at once or not at all."""
+"""Put finished files in place all at once or not at all, and no more open than those before."""
 
-import tempfile
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+import os
+import secrets
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from polars.exceptions import PolarsError
 
-from stanceframe.errors import StanceframeError, UsageError
+from stanceframe.errors import StanceframeError
 
 _STAGING = ".stanceframe-partial-"
+# On Windows, files made in a private folder would stay private after they are moved out of it.
+_STAGING_MODE = 0o777 if sys.platform == "win32" else 0o700
+_GROUP_BITS = 0o070
 
 
 @contextmanager
-def atomic_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
-    """Give a temporary path with the same name, and move it to `path` on success."""
-    if path.is_dir():
-        raise UsageError(f"{path} is a folder; name a file")
-    if path.exists() and any(path.samefile(each) for each in inputs):
-        raise UsageError(f"{path} is an input; choose another output")
-    with _staging(path.absolute().parent, path) as staging:
-        yield staging / path.name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        (staging / path.name).replace(path)
+def atomic_file(path: Path) -> Iterator[Path]:
+    """Give a temporary path with the same name, and move it to `path` on success.
 
-
-def refuse_changed(folder: Path, names: Iterable[str]) -> None:
-    """Refuse to write over `names`, files of ours that someone has edited since."""
-    for name in names:
-        raise UsageError(
-            f"{folder / name} was changed after stanceframe wrote it; "
-            "move it, or choose another folder"
-        )
-
-
-def refuse_foreign(folder: Path, names: Iterable[str], ours: Collection[str]) -> None:
-    """Refuse to write `names` in `folder` over anything but `ours`, the files we wrote before."""
-    nearest = _nearest_existing(folder)
-    if not nearest.is_dir():
-        raise UsageError(f"{nearest} is a file; the output needs a folder")
-    for name in names:
-        path = folder / name
-        if name not in ours and (path.exists() or path.is_symlink()):
-            raise UsageError(f"{path} was not written by stanceframe; choose another folder")
-
-
-@contextmanager
-def atomic_folder(folder: Path, marker: str, ours: Collection[str] = ()) -> Iterator[Path]:
-    """Give an empty folder, and on success put its files in `folder` in place of `ours`.
-
-    Other files stay. `marker`, the file that says a folder is complete, is never there while
-    old and new files are mixed.
+    It replaces whatever is there, so it suits caches. Output goes through `output_file`.
     """
-    refuse_foreign(folder, (), ours)
-    with _staging(folder, folder) as staging:
-        new, old = staging / "new", staging / "old"
-        new.mkdir()
-        yield new
-        names = sorted((each.name for each in new.iterdir()), key=lambda name: name == marker)
-        refuse_foreign(folder, names, ours)
-        if not folder.exists():
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            new.replace(folder)
-            return
-        old.mkdir()
-        present = (each.name for each in folder.iterdir() if each.name in ours)
-        earlier = sorted(present, key=lambda name: name != marker)
-        _move_all(
-            [(folder / name, old / name) for name in earlier]
-            + [(new / name, folder / name) for name in names]
-        )
+    with staging_folder(path.absolute().parent, path) as staging:
+        yield (new := staging / path.name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists():
+            copy_permissions(path, new)
+        new.replace(path)
 
 
-def _move_all(moves: list[tuple[Path, Path]]) -> None:
+@contextmanager
+def atomic_folder(folder: Path, marker: str) -> Iterator[Path]:
+    """Give a temporary folder, and on success move its contents, `marker` last, to an empty one."""
+    with staging_folder(folder, folder) as staging:
+        yield staging
+        entries = sorted(staging.iterdir(), key=lambda each: each.name == marker)
+        move_all([(each, folder / each.name) for each in entries])
+
+
+@contextmanager
+def staging_folder(near: Path, destination: Path) -> Iterator[Path]:
+    """A temporary folder on the same disk as `near`, so that moving out of it is atomic."""
+    staging = nearest_existing(near) / f"{_STAGING}{secrets.token_hex(6)}"
+    try:
+        staging.mkdir(_STAGING_MODE)
+        yield staging
+    except (OSError, PolarsError) as error:
+        reason = getattr(error, "strerror", None) or str(error).strip().splitlines()[0]
+        raise StanceframeError(f"cannot write {destination}: {reason}") from error
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def move_all(moves: Sequence[tuple[Path, Path]]) -> None:
+    """Make each move in turn, and undo them all if one fails or is interrupted."""
     started = []
     try:
         for origin, target in moves:
             started.append((origin, target))
+            target.parent.mkdir(parents=True, exist_ok=True)
             origin.replace(target)
     except BaseException:
         for origin, target in reversed(started):
@@ -85,16 +70,33 @@ def _move_all(moves: list[tuple[Path, Path]]) -> None:
         raise
 
 
-def _nearest_existing(path: Path) -> Path:
-    return next(each for each in (path, *path.absolute().parents) if each.exists())
+def copy_permissions(old: Path, new: Path) -> None:
+    """Give `new` the mode, access list and group of `old`."""
+    wanted = old.stat()
+    # A disk that has no permissions refuses to set them.
+    with suppress(PermissionError):
+        shutil.copystat(old, new)
+        os.utime(new)
+    if sys.platform != "win32" and new.stat().st_gid != wanted.st_gid:
+        try:
+            os.chown(new, -1, wanted.st_gid)
+        except PermissionError:
+            new.chmod(wanted.st_mode & ~_GROUP_BITS)
 
 
 @contextmanager
-def _staging(near: Path, destination: Path) -> Iterator[Path]:
-    """A temporary folder on the same disk as `near`, so that moving out of it is atomic."""
-    try:
-        with tempfile.TemporaryDirectory(prefix=_STAGING, dir=_nearest_existing(near)) as staging:
-            yield Path(staging)
-    except (OSError, PolarsError) as error:
-        reason = getattr(error, "strerror", None) or str(error).strip().splitlines()[0]
-        raise StanceframeError(f"cannot write {destination}: {reason}") from error
+def locked(folder: Path) -> Iterator[None]:
+    """Make other runs wait for their turn at `folder`, where the file system has such locks."""
+    with ExitStack() as held:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):
+                descriptor = os.open(folder, os.O_RDONLY)
+                held.callback(os.close, descriptor)
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+def nearest_existing(path: Path) -> Path:
+    return next(each for each in (path, *path.absolute().parents) if each.exists())

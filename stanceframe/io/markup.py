@@ -2,10 +2,12 @@
 
 import re
 import shlex
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 _MARKDOWN_SIGN = re.compile(r"[\\|<>*_`&~$]|\](?=\()")
+_PLAIN_ON_WINDOWS = re.compile(r"[\w+=:./\\-]+")
 _LATEX_ESCAPES = str.maketrans(
     {each: f"\\{each}" for each in "&%$#_{}"}
     | {each: f"{{{each}}}" for each in "[]*"}
@@ -27,6 +29,17 @@ def written(settings: Mapping[str, Any]) -> str:
     """The settings that have a value, as the words of a command line."""
     present = {key: each for key, each in settings.items() if each is not None}
     return " ".join(f"{key}={shlex.quote(as_text(each))}" for key, each in present.items())
+
+
+def command_line(words: Iterable[object]) -> str:
+    """Words quoted so that they can be pasted into this system's shell."""
+    if sys.platform != "win32":
+        return shlex.join(map(str, words))
+    # Both cmd.exe and PowerShell take double quotes, which no path there can hold.
+    return " ".join(
+        word if _PLAIN_ON_WINDOWS.fullmatch(word) else '"{}"'.format(word.replace('"', '""'))
+        for word in map(str, words)
+    )
 
 
 def markdown_text(text: str, keep_code: bool = False) -> str:

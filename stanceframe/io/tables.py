@@ -5,10 +5,20 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
 # A spreadsheet runs a cell that starts so as a formula. An apostrophe before it keeps it text.
 _FORMULA = r"'*[=+\-@\t\r]"
 _NEGATIVE_NUMBER = r"^-[0-9]+$"
+# CSV has no types, so a record names them. A column of any other type comes back as text.
+CSV_TYPES = {
+    str(kind): kind
+    for kind in (
+        *(pl.String, pl.Boolean, pl.Float32, pl.Float64, pl.Date),
+        *(pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64),
+        *(pl.Datetime(unit, zone) for unit in ("ms", "us", "ns") for zone in (None, "UTC")),
+    )
+}
 
 
 def write_table(table: pl.DataFrame | pl.LazyFrame, path: Path) -> None:
@@ -18,9 +28,8 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, path: Path) -> None:
         return
     text = pl.col(pl.String)
     risky = text.str.contains(f"^{_FORMULA}") & ~text.str.contains(_NEGATIVE_NUMBER)
-    table.lazy().with_columns(pl.when(risky).then("'" + text).otherwise(text).name.keep()).sink_csv(
-        path
-    )
+    plain = table.lazy().with_columns((cs.enum() | cs.categorical()).cast(pl.String))
+    plain.with_columns(pl.when(risky).then("'" + text).otherwise(text).name.keep()).sink_csv(path)
 
 
 def unescaped(text: pl.Expr) -> pl.Expr:

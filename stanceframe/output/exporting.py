@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stanceframe.errors import UsageError
-from stanceframe.io.atomic import atomic_file
+from stanceframe.io.guard import output_file
 
 if TYPE_CHECKING:
     from stanceframe.result import Result
@@ -15,11 +15,11 @@ _SUFFIXES = (".graphml", ".svg", ".pdf", ".png", ".html")
 _DOTS_AN_INCH = 200
 
 
-def export(result: Result, path: Path, units: list[str]) -> None:
+def export(result: Result, path: Path, units: list[str], force: bool = False) -> None:
     suffix = path.suffix.lower()
     if suffix not in _SUFFIXES:
         raise UsageError(f"{path} must end in one of {', '.join(_SUFFIXES)}")
-    with atomic_file(path) as temporary:
+    with output_file(path, force=force) as temporary:
         if suffix == ".graphml":
             from stanceframe.output.graphml import write_graphml
 

@@ -1,7 +1,6 @@
 """Keyed pseudonyms: the same for one key, and useless for finding a name without it."""
 
 import hashlib
-import os
 import secrets
 from pathlib import Path
 
@@ -22,8 +21,7 @@ def obtain_key(file: str | Path | None) -> bytes:
     path = Path(file).expanduser()
     try:
         if not path.exists():
-            with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as new:
-                new.write(f"{secrets.token_hex(_KEY_BYTES)}\n")
+            _make_key(path)
         with path.open("rb") as stream:
             secret = stream.read(_KEY_FILE_BYTES.stop + 2).strip()
     except OSError as error:
@@ -34,6 +32,16 @@ def obtain_key(file: str | Path | None) -> bytes:
             "name a file that does not exist, and a key is made for you"
         )
     return hashlib.blake2b(secret, digest_size=_KEY_BYTES).digest()
+
+
+def _make_key(path: Path) -> None:
+    path.touch(0o600, exist_ok=False)
+    try:
+        path.write_text(f"{secrets.token_hex(_KEY_BYTES)}\n", encoding="ascii")
+    except BaseException:
+        # An empty key file would stop every later run.
+        path.unlink()
+        raise
 
 
 def check_key_file(file: str | Path | None, anonymize: bool, folder: Path | None) -> None:

@@ -6,6 +6,7 @@ from .language import UNDETERMINED as UNDETERMINED
 from .language import LanguageWarning as LanguageWarning
 from .language import detect_language as detect_language
 from .model import Model as Model
+from .model import load as load
 from .pairs import RELATIONS as RELATIONS
 from .pairs import TEXT_COLUMNS as TEXT_COLUMNS
 from .pairs import THREAD_COLUMNS as THREAD_COLUMNS
@@ -18,4 +19,3 @@ from .scores import Evaluation as Evaluation
 from .scores import Scores as Scores
 from .slots import Classifier as Classifier
 from .slots import Extractor as Extractor
-from .store import load as load

@@ -5,32 +5,26 @@ A setting is `features="lexical+info"`, `classifier=instance`, `features__topic_
 `reader__text="body"` or `language="it"`; the rest come from `recipe`.
 """
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from stanceframe.config.composition import Choice, choose_slot, merge_settings
 from stanceframe.config.recipes import load_recipe
-from stanceframe.data.source import POST_COLUMNS
-from stanceframe.errors import StanceframeError, UsageError
-from stanceframe.ingest.dataset import Data, Dataset, open_dataset
+from stanceframe.errors import UsageError
+from stanceframe.ingest.dataset import Data
 from stanceframe.pipeline.execution import Execution, single_threaded_blas
-from stanceframe.plugin.context import Context, Progress
-from stanceframe.relations import steps, store
+from stanceframe.plugin.context import Progress
+from stanceframe.relations import steps
 from stanceframe.relations.experiment import Experiment
-from stanceframe.relations.model import Model
-from stanceframe.relations.pairs import TEXT_COLUMNS
-from stanceframe.relations.predictions import Predictions, predict_all
-from stanceframe.relations.reading import CHUNK_SIZE, PairReader
+from stanceframe.relations.model import Model, load
+from stanceframe.relations.predictions import Predictions
 from stanceframe.relations.scores import Ablation, Evaluation
 from stanceframe.relations.setup import Setup, dotted
 from stanceframe.relations.trials import System
 from stanceframe.text.language import warn_of_mismatch
 
 _BASELINE = "majority"
-_COLUMNS = (*POST_COLUMNS, "parent_text", "parent_speaker")
 
 
 def train(
@@ -66,29 +60,9 @@ def train(
     return Model(learnt, training)
 
 
-def predict(
-    model: Model | str | Path,
-    data: Data,
-    *,
-    jobs: int | None = None,
-    scratch: str | Path | None = None,
-    batch_size: int | None = None,
-    progress: Progress | None = None,
-    **settings: Any,
-) -> Predictions:
-    """Give each pair in `data` a relation. The only settings are the reader's.
-
-    Columns that were named in training are used again, if `data` has them.
-    """
-    execution = Execution(jobs, scratch=scratch, batch_size=batch_size, progress=progress)
-    model = model if isinstance(model, Model) else store.load(model)
-    context = execution.context()
-    dataset = _open_as_in_training(data, model, settings, context)
-    setup = model.setup
-    pairs = PairReader(dataset, setup.needs, setup.graph.scope, batch_size or CHUNK_SIZE)
-    predictions = predict_all(model, pairs, execution, context)
-    warn_of_mismatch(context.notes)
-    return predictions
+def predict(model: Model | str | Path, data: Data, **options: Any) -> Predictions:
+    """`Model.predict`, for a model or the folder of one."""
+    return (model if isinstance(model, Model) else load(model)).predict(data, **options)
 
 
 def evaluate(
@@ -148,26 +122,3 @@ def ablate(
         systems[group] = System(classifier, (group,))
     experiment = Experiment(setup, Execution(jobs, progress=progress))
     return experiment.score(Ablation, systems, data, test, folds, fold_by)
-
-
-def _open_as_in_training(
-    data: Data, model: Model, settings: Mapping[str, Any], context: Context
-) -> Dataset:
-    """Try all the columns named in training, then only those of the texts, then none."""
-
-    def reader_with(more: Mapping[str, Any]) -> Choice:
-        return choose_slot(
-            "reader", merge_settings(load_recipe(), {**settings, **more}, ["reader"])
-        )
-
-    # A wrong setting of the user's fails here, by itself.
-    plain, named = reader_with({}), model.training.get("reader", {})
-    for columns in (_COLUMNS, TEXT_COLUMNS):
-        unset = (name for name in columns if plain.options.get(name, "") is None)
-        if again := {key: named[key] for name in unset if named.get(key := f"reader.{name}")}:
-            with suppress(StanceframeError):
-                dataset = open_dataset(data, reader_with(again), context)
-                shown = " ".join(f"{key}={column}" for key, column in again.items())
-                context.note(f"the input was read as in training, with {shown}")
-                return dataset
-    return open_dataset(data, plain, context)

@@ -1,24 +1,22 @@
 """A trained relation model."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from stanceframe.relations import steps
+from stanceframe.data.arrays import Floats
+from stanceframe.ingest.dataset import Data
+from stanceframe.pipeline.execution import Execution
+from stanceframe.plugin.context import Context, Progress
+from stanceframe.relations import steps, store
 from stanceframe.relations.labelled import note_empty_texts, note_other_language
 from stanceframe.relations.pairs import RELATIONS, Pairs
-from stanceframe.relations.reading import CHUNK_SIZE
+from stanceframe.relations.predictions import Predictions, predict_all
+from stanceframe.relations.reading import CHUNK_SIZE, PairReader, open_as_in_training, runs_of
 from stanceframe.relations.setup import Setup, needs_corpus
-
-if TYPE_CHECKING:
-    from stanceframe.data.arrays import Floats
-    from stanceframe.ingest.dataset import Data
-    from stanceframe.plugin.context import Context
-    from stanceframe.relations.predictions import Predictions
+from stanceframe.text.language import warn_of_mismatch
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,15 +36,29 @@ class Model:
 
     def save(self, folder: str | Path) -> None:
         """Write the model, with no pickle, in place of any model that the folder holds."""
-        from stanceframe.relations.store import save
+        store.save(self.setup, self.training, Path(folder))
 
-        save(self, Path(folder))
+    def predict(
+        self,
+        data: Data,
+        *,
+        jobs: int | None = None,
+        scratch: str | Path | None = None,
+        batch_size: int | None = None,
+        progress: Progress | None = None,
+        **settings: Any,
+    ) -> Predictions:
+        """Give each pair in `data` a relation. The only settings are the reader's.
 
-    def predict(self, data: Data, **options: Any) -> Predictions:
-        """The same as `stanceframe.relations.predict(model, data)`."""
-        from stanceframe.relations.api import predict
-
-        return predict(self, data, **options)
+        Columns that were named in training are used again, if `data` has them.
+        """
+        execution = Execution(jobs, scratch=scratch, batch_size=batch_size, progress=progress)
+        context, setup = execution.context(), self.setup
+        dataset = open_as_in_training(data, self.training.get("reader", {}), settings, context)
+        pairs = PairReader(dataset, setup.needs, setup.graph.scope, batch_size or CHUNK_SIZE)
+        predictions = predict_all(self.probabilities, pairs, execution, context)
+        warn_of_mismatch(context.notes)
+        return predictions
 
     def probabilities(self, pairs: Pairs, context: Context) -> Floats:
         """A row for each pair, with the probability of each of the `RELATIONS`."""
@@ -60,10 +72,14 @@ class Model:
         # The graph is solved once. Texts go a run at a time, so a large unit takes no more memory.
         whole = steps.extract(filter(needs_corpus, setup.extractors), pairs, context)
         others = [each for each in setup.extractors if each.name not in whole]
-        for start in range(0, len(pairs), CHUNK_SIZE):
-            rows = slice(start, start + CHUNK_SIZE)
+        for rows in runs_of(pairs):
             some = pairs.take(rows)
             extracted = {**steps.take(whole, rows), **steps.extract(others, some, context)}
             examples = steps.encode(setup.extractors, some, extracted, context)
             chances[rows] = steps.classify(setup.classifier, examples, context)
         return chances
+
+
+def load(folder: str | Path) -> Model:
+    """Read a model that `Model.save` or `relations train` wrote."""
+    return Model(*store.read(folder))

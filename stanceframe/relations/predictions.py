@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -11,23 +12,20 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from stanceframe.errors import UsageError
-from stanceframe.io.atomic import atomic_file
-from stanceframe.io.tables import scan_table, write_table
+from stanceframe.io.guard import check_output_file, output_file
+from stanceframe.io.tables import write_table
 from stanceframe.plugin.context import Context, silent
-from stanceframe.relations.pairs import RELATIONS
+from stanceframe.relations.pairs import RELATIONS, Pairs
 from stanceframe.relations.reading import ORDER, Chunk, PairReader
 
 if TYPE_CHECKING:
     import networkx as nx
 
+    from stanceframe.data.arrays import Floats
     from stanceframe.pipeline.execution import Execution
-    from stanceframe.relations.model import Model
 
 _SUFFIXES = (".csv", ".parquet", ".graphml")
 _ID_COLUMNS = ("conversation_id", "id", "reply_to")
-_PREDICTED = ("relation", "confidence", *(f"p_{name}" for name in RELATIONS))
-# A GraphML file declares its attributes within this many bytes of its start.
-_KEYS_BYTES = 4096
 _DIGITS = 6
 # networkx and its XML writer take about 5 GB for this many.
 MOST_GRAPH_PAIRS = 1_000_000
@@ -75,10 +73,10 @@ class Predictions:
         pairs = pl.concat(each.pairs.table.with_columns(each.beside[ORDER]) for each in chunks)
         return argument_graph(pairs.sort(ORDER).with_columns(self.table["relation", "confidence"]))
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, *, force: bool = False) -> None:
         """Write the table as .csv or .parquet, or the argument graph as .graphml."""
-        check_destination(Path(path))
-        with atomic_file(Path(path), self._reader.dataset.paths) as staged:
+        check_destination(Path(path), force=force)
+        with output_file(path, self._reader.dataset.paths, force=force) as staged:
             if staged.suffix.lower() == ".graphml":
                 import networkx as nx
 
@@ -87,33 +85,23 @@ class Predictions:
                 write_table(self.scan(), staged)
 
 
-def check_destination(path: Path) -> None:
-    """Refuse to write over anything but an empty file or earlier predictions."""
+def check_destination(path: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> None:
+    """Fail before the work, rather than after it, if predictions cannot be written to `path`."""
     if path.suffix.lower() not in _SUFFIXES:
         raise UsageError(f"cannot tell what to write to {path}; end it in {', '.join(_SUFFIXES)}")
-    if path.is_file() and path.stat().st_size and not _holds_predictions(path):
-        raise UsageError(f"{path} exists, and is not the output of `predict`; choose another file")
-
-
-def _holds_predictions(path: Path) -> bool:
-    if path.suffix.lower() == ".graphml":
-        with path.open("rb") as file:
-            keys = file.read(_KEYS_BYTES)
-        return all(f'<key id="{name}" for="edge"'.encode() in keys for name in _PREDICTED[:2])
-    try:
-        columns = scan_table(path).collect_schema().names()
-    except pl.exceptions.PolarsError:
-        return False
-    return tuple(name for name in columns if name not in _ID_COLUMNS) == _PREDICTED
+    check_output_file(path, inputs, force=force)
 
 
 def predict_all(
-    model: Model, reader: PairReader, execution: Execution, context: Context
+    probabilities: Callable[[Pairs, Context], Floats],
+    reader: PairReader,
+    execution: Execution,
+    context: Context,
 ) -> Predictions:
     """Hold only one chunk for each thread at a time."""
 
     def predict_chunk(chunk: Chunk, own: Context) -> pl.DataFrame:
-        chances = model.probabilities(chunk.pairs, own)
+        chances = probabilities(chunk.pairs, own)
         table = chunk.pairs.table
         return chunk.beside.select(ORDER).with_columns(
             *(table[name] for name in _ID_COLUMNS if name in table.columns),

@@ -1,21 +1,28 @@
 """Read a table of pairs, or any corpus of posts, as chunks of pairs with their labels set aside."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import polars as pl
 
+from stanceframe.config.composition import Choice, choose_slot, merge_settings
+from stanceframe.config.recipes import load_recipe
 from stanceframe.data.corpus import Corpus
 from stanceframe.data.source import GOLD_COLUMNS, POST_COLUMNS, Source
-from stanceframe.errors import InputError
-from stanceframe.ingest.dataset import Dataset, reading
+from stanceframe.errors import InputError, StanceframeError
+from stanceframe.ingest.dataset import Data, Dataset, open_dataset, reading
 from stanceframe.ingest.partition import partition
 from stanceframe.plugin.context import Context
 from stanceframe.relations.pairs import TEXT_COLUMNS, Pairs
 from stanceframe.text.language import UNDETERMINED
 
 CHUNK_SIZE = 10_000
+# Features take some thirty times the room of their text.
+CHUNK_BYTES = 4_000_000
+_COLUMNS = (*POST_COLUMNS, "parent_text", "parent_speaker")
 # A pair's place in the whole input, whatever file it is in.
 ORDER = "_input_row"
 _BESIDE = (ORDER, "relation", "source_file", "source_row")
@@ -97,6 +104,40 @@ class PairReader:
             replace(self.dataset, source=source), scope, needs, context, self.size
         ):
             yield batch.load()
+
+
+def open_as_in_training(
+    data: Data, named: Mapping[str, Any], settings: Mapping[str, Any], context: Context
+) -> Dataset:
+    """Try all the columns named in training, then only those of the texts, then none."""
+
+    def reader_with(more: Mapping[str, Any]) -> Choice:
+        return choose_slot(
+            "reader", merge_settings(load_recipe(), {**settings, **more}, ["reader"])
+        )
+
+    # A wrong setting of the user's fails here, by itself.
+    plain = reader_with({})
+    for columns in (_COLUMNS, TEXT_COLUMNS):
+        unset = (name for name in columns if plain.options.get(name, "") is None)
+        if again := {key: named[key] for name in unset if named.get(key := f"reader.{name}")}:
+            with suppress(StanceframeError):
+                dataset = open_dataset(data, reader_with(again), context)
+                shown = " ".join(f"{key}={column}" for key, column in again.items())
+                context.note(f"the input was read as in training, with {shown}")
+                return dataset
+    return open_dataset(data, plain, context)
+
+
+def runs_of(pairs: Pairs) -> Iterator[slice]:
+    """Cut pairs into runs of at most `CHUNK_SIZE` rows and about `CHUNK_BYTES` of text."""
+    ends = (pairs.parents.str.len_bytes().cast(pl.Int64) + pairs.replies.str.len_bytes()).cum_sum()
+    start = 0
+    while start < len(pairs):
+        fitting = ends.search_sorted((ends[start - 1] if start else 0) + CHUNK_BYTES, "right")
+        stop = min(max(fitting, start + 1), start + CHUNK_SIZE)
+        yield slice(start, stop)
+        start = stop
 
 
 def _as_posts(pairs: pl.LazyFrame) -> Source:

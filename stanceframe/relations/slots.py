@@ -6,12 +6,14 @@ names end in an underscore, as in scikit-learn; it is always called on a fresh c
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
+from stanceframe.errors import UsageError
 from stanceframe.plugin.slots import Component
 from stanceframe.relations.pairs import Examples, Matrix, Pairs
 from stanceframe.relations.state import read_state, write_state
@@ -65,6 +67,12 @@ class Extractor(Trainable, TransformerMixin, BaseEstimator):  # type: ignore[mis
     def encode(self, extracted: Any, context: Context) -> Matrix:
         """Turn extracted rows into finite numbers, in the same columns on every call."""
         return extracted
+
+    def valence(
+        self, texts: Iterable[str], context: Context, language: str | None = None
+    ) -> Floats:
+        """Optional: each text's sentiment from -1 to 1, which `evaluate --by valence` uses."""
+        raise UsageError(f"{type(self).__name__} gives no valence; choose features=sentiment")
 
     def fit(self, X: Any, y: Any = None) -> Self:  # noqa: N803
         self.fit_transform(X)

@@ -1,6 +1,7 @@
 """A saved model: model.json, and a folder for what each component has learnt. No pickle."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -11,44 +12,52 @@ import xxhash
 from stanceframe.config.composition import Choice
 from stanceframe.config.recipes import load_recipe
 from stanceframe.errors import ComponentError, InputError, StanceframeError, UsageError
-from stanceframe.io.atomic import atomic_folder, refuse_foreign
+from stanceframe.io.guard import OutputFolder
 from stanceframe.io.hashing import hash_path
 from stanceframe.pipeline.contracts import running
-from stanceframe.relations.model import Model
 from stanceframe.relations.setup import Setup
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 
 _RECORD = "model.json"
 _LEARNT = "learnt"
 _KINDS = {"format_version": int, "seed": int, "settings": dict, "training": dict, "hash": str}
 
 
+class _ModelFolder(OutputFolder):
+    def listed_files(self, record: Mapping[str, Any]) -> Any:
+        if "files" in record:
+            return record["files"]
+        # Format 1 has one hash for all its files, so a change in one counts for each.
+        hashes = _learnt_files(self.path, record)
+        return hashes if _hash(self.path, record) == record["hash"] else dict.fromkeys(hashes)
+
+
 def check_destination(folder: Path) -> None:
     """Fail before the training, rather than after it, if the folder cannot take a model."""
-    refuse_foreign(folder, (_RECORD, _LEARNT), _earlier_files(folder))
+    guarded = _ModelFolder(folder.expanduser(), _RECORD, MODEL_FORMAT)
+    guarded.check(guarded.check(()))
 
 
-def save(model: Model, folder: Path) -> None:
-    with atomic_folder(folder, _RECORD, _earlier_files(folder)) as staging:
-        for place, choice in _places(model.setup, staging):
+def save(setup: Setup, training: dict[str, Any], folder: Path) -> None:
+    check_destination(folder)
+    record = {
+        "recipe": setup.graph.recipe,
+        "seed": setup.graph.seed,
+        "settings": setup.record(),
+        "training": training,
+        "versions": {name: version(name) for name in ("stanceframe", "scikit-learn", "skops")},
+    }
+    with _ModelFolder(folder.expanduser(), _RECORD, MODEL_FORMAT).writing(record) as staging:
+        for place, choice in _places(setup, staging):
             place.mkdir(parents=True)
             with running(choice) as component:
                 component.save(place)
-        record = {
-            "format_version": MODEL_FORMAT,
-            "recipe": model.setup.graph.recipe,
-            "seed": model.setup.graph.seed,
-            "settings": model.setup.record(),
-            "training": model.training,
-            "versions": {name: version(name) for name in ("stanceframe", "scikit-learn", "skops")},
-        }
         record["hash"] = _hash(staging, record)
-        (staging / _RECORD).write_text(json.dumps(record, indent=2), encoding="utf-8")
 
 
-def load(folder: str | Path) -> Model:
-    """Read a model that `Model.save` or `relations train` wrote."""
+def read(folder: str | Path) -> tuple[Setup, dict[str, Any]]:
+    """The components as they have learnt, and the facts of their training."""
     folder = Path(folder).expanduser()
     record = _read_record(folder)
     if _hash(folder, record) != record["hash"]:
@@ -70,7 +79,7 @@ def load(folder: str | Path) -> Model:
         except Exception as error:
             reason = f"{type(error).__name__}: {error}".splitlines()[0]
             raise InputError(f"refused to load {place}: {reason}; train the model again") from error
-    return Model(setup, record["training"])
+    return setup, record["training"]
 
 
 def _places(setup: Setup, folder: Path) -> list[tuple[Path, Choice]]:
@@ -78,21 +87,26 @@ def _places(setup: Setup, folder: Path) -> list[tuple[Path, Choice]]:
     return [(folder / _LEARNT / f"{each.descriptor.slot}-{each.name}", each) for each in choices]
 
 
-def _hash(folder: Path, record: dict[str, Any]) -> str:
+def _hash(folder: Path, record: Mapping[str, Any]) -> str:
     """Of the settings and the components' files, to catch damage.
 
-    Hidden files are a file manager's. A component's text options may be edited, since they name
-    things that move: a folder, a pretrained model, a device.
+    A component's text options may be edited, since they name things that move: a folder, a
+    pretrained model, a device.
     """
     fixed = {
         key: value
         for key, value in record["settings"].items()
         if "." not in key or not isinstance(value, str)
     }
-    files = (each for each in (folder / _LEARNT).glob("*/**/[!.]*") if each.is_file())
-    hashes = {each.relative_to(folder).as_posix(): hash_path(each) for each in files}
-    content = json.dumps([record["seed"], fixed, hashes], sort_keys=True)
+    content = json.dumps([record["seed"], fixed, _learnt_files(folder, record)], sort_keys=True)
     return xxhash.xxh3_128_hexdigest(content.encode())
+
+
+def _learnt_files(folder: Path, record: Mapping[str, Any]) -> dict[str, str]:
+    """The hash of each. Hidden files are a file manager's, and unlisted ones the user's."""
+    files = (each for each in (folder / _LEARNT).glob("*/**/[!.]*") if each.is_file())
+    names = [each.relative_to(folder).as_posix() for each in files]
+    return {name: hash_path(folder / name) for name in names if name in record.get("files", names)}
 
 
 def _read_record(folder: Path) -> dict[str, Any]:
@@ -111,14 +125,7 @@ def _read_record(folder: Path) -> dict[str, Any]:
     if isinstance(record.get("format_version"), int) and record["format_version"] > MODEL_FORMAT:
         raise InputError(f"{folder} was written by a newer stanceframe; upgrade to open it")
     sound = all(isinstance(record.get(key), kind) for key, kind in _KINDS.items())
+    sound &= isinstance(record.get("files", {}), dict)
     if not sound or not isinstance(record["training"].get("reader", {}), dict):
         raise InputError(f"{path} does not describe a stanceframe model")
     return record
-
-
-def _earlier_files(folder: Path) -> tuple[str, ...]:
-    try:
-        _read_record(folder)
-    except InputError:
-        return ()
-    return _RECORD, _LEARNT

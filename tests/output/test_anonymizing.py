@@ -36,7 +36,7 @@ def outputs(cli, source, folder, *options):
         assert cli("export", folder, folder / name).code == 0
     assert all(each.code == 0 for each in runs.values())
     texts = {name: each.out + each.err for name, each in runs.items()}
-    for path in folder.iterdir():
+    for path in folder.glob("[!.]*"):
         is_packed = path.suffix == ".parquet"
         texts[path.name] = (
             pl.read_parquet(path).write_json() if is_packed else path.read_text("utf-8")
@@ -45,7 +45,8 @@ def outputs(cli, source, folder, *options):
 
 
 def test_the_search_finds_the_input_in_every_plain_output(cli, source, tmp_path):
-    assert all(MARK in text for text in outputs(cli, source, tmp_path).values())
+    plain = outputs(cli, source, tmp_path)
+    assert [name for name, text in plain.items() if MARK not in text] == []
 
 
 @pytest.mark.parametrize("options", [["scope=topic"], ["scope=tree", "--format", "parquet"]])
@@ -146,3 +147,49 @@ def test_an_anonymized_record_asks_for_what_it_left_out(cli, source, tmp_path):
     again = ("compose", source, "--recipe", tmp_path / "run.toml")
     assert "leaves out reader.bots" in cli(*again).err
     assert cli(*again, f"reader.bots={MARK}s3").code == 0
+
+
+def test_tables_and_labels_that_it_has_never_heard_of_are_safe(source):
+    plain = stem(source)
+    unit, speaker = plain.speakers.select("unit", "speaker").row(0)
+    who = {"unit": unit, "speaker": speaker}
+    tables = {
+        "speakers": plain.speakers.with_columns(name=pl.lit(MARK), stance=pl.lit(f"pro-{MARK}")),
+        "units": plain.units.with_columns(title=pl.lit(MARK)),
+        "evidence": pl.DataFrame({"unit": unit, "source": ["repost", MARK], "type": "link"}),
+        "alignment": pl.DataFrame({"unit": unit, "other_unit": unit}),
+        "switches": pl.DataFrame(who | {"period": ["2020-03", MARK]}),
+        "own": pl.DataFrame(who | {speaker: 0.5, "user_id": 7, "words": [[MARK]], "score": 1.5}),
+        "prose": pl.DataFrame({"paragraph": MARK}),
+    }
+    prior = {"name": "seeds+llm", "seeds": {"file": MARK}, "llm": {"claim": MARK, "budget": 9}}
+    record = plain.record | {"methods": MARK, "settings": {"prior": prior, "sides": 3, "x": MARK}}
+    hidden = stanceframe.Result(
+        {name: each.lazy() for name, each in tables.items()}, record
+    ).anonymized()
+    kept = {name: hidden.scan(name).collect() for name in hidden.tables}
+    assert MARK not in str(hidden.record) + "".join(each.write_json() for each in kept.values())
+    assert kept["own"].columns == ["unit", "speaker", "score"] and "prose" not in kept
+    assert kept["own"].row(0)[:2] == kept["speakers"].select("unit", "speaker").row(0)
+    assert kept["alignment"].row(0) == (kept["own"]["unit"][0],) * 2
+    assert (kept["evidence"]["source"][0], kept["switches"]["period"][0]) == ("repost", "2020-03")
+    assert hidden.record["withheld"] == ["prior.seeds.file", "prior.llm.claim", "x"]
+    assert hidden.record["settings"]["prior"]["llm"] == {"budget": 9}
+
+
+@pytest.mark.parametrize("name", ["old.graphml", "speakers.parquet", "figures/sides.svg"])
+def test_a_folder_that_still_holds_named_output_is_refused(cli, tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("ann")
+    ran = cli("compose", "absent.csv", "--anonymize", "--out", tmp_path)
+    assert ran.code == 2 and f"{name} may hold names" in ran.err
+
+
+def test_a_full_disk_leaves_no_key_file_to_block_the_retry(tmp_path, monkeypatch):
+    def fail(*arguments, **options):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(type(tmp_path), "write_text", fail)
+    with pytest.raises(stanceframe.InputError, match="No space left"):
+        stem(posts("ann bob>1")).anonymized(tmp_path / "key")
+    assert not list(tmp_path.iterdir())

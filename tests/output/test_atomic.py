@@ -5,10 +5,8 @@ import polars as pl
 import pytest
 
 from stanceframe import StanceframeError, UsageError
-from stanceframe.io.atomic import atomic_file, atomic_folder
+from stanceframe.io.guard import OutputFolder, output_file
 from stanceframe.io.tables import scan_table, write_table
-
-EARLIER = {"a": "old", "done": "old", "mine": "the user's"}
 
 
 def contents(folder):
@@ -17,13 +15,18 @@ def contents(folder):
 
 @pytest.fixture
 def folder(tmp_path):
-    for name, text in EARLIER.items():
-        (tmp_path / name).write_text(text)
+    rewrite(tmp_path, ["a"])
+    (tmp_path / "mine").write_text("the user's")
     return tmp_path
 
 
-def rewrite(folder, names=("b", "done"), failure=None):
-    with atomic_folder(folder, "done", ours=["a", "done"]) as staging:
+@pytest.fixture
+def earlier(folder):
+    return contents(folder)
+
+
+def rewrite(folder, names=("b",), failure=None):
+    with OutputFolder(folder, "done.toml", 1).writing({}) as staging:
         for name in names:
             (staging / name).write_text("new")
         if failure:
@@ -32,23 +35,23 @@ def rewrite(folder, names=("b", "done"), failure=None):
 
 def test_our_files_are_replaced_and_others_stay(folder):
     rewrite(folder)
-    assert contents(folder) == {"b": "new", "done": "new", "mine": "the user's"}
+    assert contents(folder).keys() == {"b", "done.toml", "mine"}
 
 
-def test_a_file_that_we_did_not_write_is_never_replaced(folder):
-    with pytest.raises(UsageError, match="mine was not written by stanceframe"):
-        rewrite(folder, ["mine", "done"])
-    assert contents(folder) == EARLIER
+def test_a_file_that_we_did_not_write_is_never_replaced(folder, earlier):
+    with pytest.raises(UsageError, match="mine is there already"):
+        rewrite(folder, ["mine"])
+    assert contents(folder) == earlier
 
 
-def test_a_full_disk_leaves_earlier_output_intact(folder):
+def test_a_full_disk_leaves_earlier_output_intact(folder, earlier):
     with pytest.raises(StanceframeError, match="No space left"):
         rewrite(folder, failure=OSError(errno.ENOSPC, "No space left on device"))
-    assert contents(folder) == EARLIER
+    assert contents(folder) == earlier
 
 
 @pytest.mark.parametrize("moves", range(4))
-def test_an_interrupt_between_moves_is_undone(folder, monkeypatch, moves):
+def test_an_interrupt_between_moves_is_undone(folder, earlier, monkeypatch, moves):
     move, left = Path.replace, iter(range(moves, -99, -1))
 
     def interrupted(origin, target):
@@ -59,7 +62,29 @@ def test_an_interrupt_between_moves_is_undone(folder, monkeypatch, moves):
     monkeypatch.setattr(Path, "replace", interrupted)
     with pytest.raises(KeyboardInterrupt):
         rewrite(folder)
-    assert contents(folder) == EARLIER
+    assert contents(folder) == earlier
+
+
+def test_of_two_runs_into_one_new_folder_the_later_stands_whole(tmp_path):
+    with OutputFolder(tmp_path / "run", "done.toml", 1).writing({}) as staging:
+        (staging / "slow").write_text("new")
+        rewrite(tmp_path / "run", ["quick"])
+    assert contents(tmp_path / "run").keys() == {"slow", "done.toml"}
+
+
+def test_a_file_that_is_edited_during_the_work_is_kept(tmp_path):
+    with pytest.raises(UsageError, match="there already"), output_file(tmp_path / "a") as staged:
+        staged.write_text("new")
+        (tmp_path / "a").write_text("mine")
+    assert contents(tmp_path) == {"a": "mine"}
+
+
+def test_a_link_stays_a_link(tmp_path):
+    (link := tmp_path / "latest.csv").symlink_to(tmp_path / "first")
+    for text in ("one", "two"):
+        with output_file(link) as staged:
+            staged.write_text(text)
+    assert link.is_symlink() and (tmp_path / "first").read_text() == "two"
 
 
 def test_a_failure_makes_no_folder(tmp_path):
@@ -69,7 +94,7 @@ def test_a_failure_makes_no_folder(tmp_path):
 
 
 def test_an_input_is_never_an_output(folder):
-    with pytest.raises(UsageError, match="is an input"), atomic_file(folder / "a", [folder / "a"]):
+    with pytest.raises(UsageError, match="is an input"), output_file(folder / "a", [folder / "a"]):
         pass
 
 

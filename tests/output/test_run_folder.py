@@ -1,9 +1,11 @@
 import errno
 import shutil
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import stanceframe
 from stanceframe.report import page
@@ -29,7 +31,7 @@ def test_a_saved_run_loads_exactly_and_holds_no_gold(result, tmp_path, format):
     assert_same(loaded, result)
     assert loaded.record == result.record
     assert not any("gold-label" in loaded.scan(name).collect().write_json() for name in TABLES)
-    assert len(contents(tmp_path)) == len(TABLES) + 3
+    assert len(contents(tmp_path)) == len(result.tables) + 3
 
 
 def test_the_record_repeats_the_run(cli, tmp_path):
@@ -44,7 +46,7 @@ def test_a_new_run_replaces_the_old_one_and_nothing_else(result, tmp_path):
     result.save(tmp_path)
     (tmp_path / "notes.txt").write_text("mine")
     result.save(tmp_path, format="parquet", report=False)
-    tables = {f"{name}.parquet" for name in TABLES}
+    tables = {f"{name}.parquet" for name in result.tables}
     assert set(contents(tmp_path)) == {*tables, "run.toml", "seeds.csv", "notes.txt"}
 
 
@@ -98,7 +100,7 @@ def test_a_format_1_folder_opens_whole(tmp_path):
     [
         (
             "run.toml",
-            lambda old: old.replace(b"format_version = 1", b"format_version = 2"),
+            lambda old: old.replace(b"format_version = 1", b"format_version = 99"),
             "newer",
         ),
         ("interactions.parquet", lambda old: old[:100], "no longer as"),
@@ -114,3 +116,24 @@ def test_a_damaged_folder_gets_a_message(cli, tmp_path, name, change, message):
     ran = cli("explain", file.parent, "ann")
     assert ran.code == 1
     assert message in ran.err
+
+
+def test_any_table_is_written_read_back_and_removed_with_its_run(result, tmp_path):
+    extra = {
+        "priors": pl.DataFrame({"speaker": "=a", "log_odds": 0.25}),
+        "periods": pl.DataFrame(
+            {"day": date(2020, 3, 1), "at": datetime(2020, 3, 1, tzinfo=UTC), "name": "007"}
+        ),
+        "lists": pl.DataFrame({"values": [[1, 2]]}),
+        "empty": pl.DataFrame(schema={"count": pl.UInt16}),
+    }
+    tables = {name: result.scan(name) for name in TABLES}
+    tables |= {name: table.lazy() for name, table in extra.items()}
+    files = stanceframe.Result(tables, result.record).save(tmp_path, report=False)
+    added = {"priors.parquet", "periods.csv", "lists.parquet", "empty.csv"}
+    assert added <= set(files)
+    for name, table in extra.items():
+        assert_frame_equal(stanceframe.load(tmp_path).scan(name).collect(), table)
+    result.save(tmp_path, report=False)
+    assert contents(tmp_path).keys() & added <= {"priors.parquet"}
+    assert set(stanceframe.load(tmp_path).tables) == set(result.tables)

@@ -41,6 +41,7 @@ def edit_record(folder, change):
 
 def reseal(folder):
     """Anyone can mend the hash, so it is no guard against a file made to do harm."""
+    edit_record(folder, lambda record: record.pop("files"))
     edit_record(folder, lambda record: record.update(hash=store._hash(folder, record)))
 
 
@@ -66,7 +67,7 @@ def test_a_model_of_format_1_still_opens(name):
 
 
 def test_a_newer_format_is_refused(saved):
-    edit_record(saved, lambda record: record.update(format_version=2))
+    edit_record(saved, lambda record: record.update(format_version=99))
     with pytest.raises(InputError, match="newer stanceframe"):
         relations.load(saved)
 

@@ -58,7 +58,7 @@ def test_a_folder_that_is_not_ours_to_write_is_refused_before_the_work(data, eve
 
     refused(UsageError, "inside the input", tmp_path)
     (tmp_path / "results.csv").write_text("a colleague's work")
-    refused(UsageError, "not written by stanceframe")
+    refused(UsageError, "is there already")
     (tmp_path / "results.toml").write_text("format_version = 99\nfiles = {}")
     refused(InputError, "newer stanceframe")
     assert (tmp_path / "results.csv").read_text() == "a colleague's work" and not events()

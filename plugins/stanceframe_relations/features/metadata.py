@@ -9,13 +9,12 @@ import polars as pl
 from annotated_types import MinLen
 from scipy import sparse
 
-from stanceframe import GOLD_COLUMNS, Context, Floats, InputError, UsageError, unknown
+from stanceframe import GOLD_COLUMNS, Context, Floats, InputError, UsageError, is_missing, unknown
 from stanceframe.relations import Extractor, Matrix, Pairs
 from stanceframe_relations.terms import VOCABULARY, Vocabulary, listed
 
 # A column of numbers may have a few "n/a" in it.
 _NUMERIC_SHARE = 0.9
-_MISSING = ("", "na", "n/a", "nan", "null", "none")
 
 
 @dataclass(kw_only=True)
@@ -92,7 +91,7 @@ class Metadata(Extractor):
                 f"features.metadata.columns: {column.name} holds neither numbers nor text"
             ) from None
         value = pl.element().str.replace_all(r"\s+", " ").str.strip_chars()
-        present = value.filter(~value.str.to_lowercase().is_in(_MISSING))
+        present = value.filter(~is_missing(value, any_case=True))
         return lists.fill_null([]).list.eval(present)
 
 
