@@ -42,6 +42,9 @@ from .evaluation.evaluation import Evaluation as Evaluation
 from .ingest.dataset import EXAMPLE as EXAMPLE
 from .ingest.small_tables import read_table as read_table
 from .io.decoding import encoding_of as encoding_of
+from .io.guard import OutputFolder as OutputFolder
+from .io.guard import check_output_file as check_output_file
+from .io.guard import output_file as output_file
 from .io.hashing import written_by_a_run as written_by_a_run
 from .io.tables import unescaped as unescaped
 from .plugin.context import Context as Context
