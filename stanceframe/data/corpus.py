@@ -8,7 +8,8 @@ import polars as pl
 
 from stanceframe.data.arrays import Seeds, derive_seeds, mix_seeds
 
-LINK_KIND = pl.Enum(["reply", "quote"])
+# The kinds of link that posts make. Every corpus has them, whatever others it has.
+POST_KINDS = ["reply", "quote"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,12 +21,16 @@ class Corpus:
         parent is not in the input), `node` (null for unknown speakers and bots),
         `conversation_id`, `id`, `speaker`, `timestamp`, `topic`; `text` and metadata columns
         where a component needs them.
-    speakers: a row for each speaker of each unit, in order of unit, then first post.
-        `node` (the row number), `unit`, `speaker`, `posts`.
-    units: in order of name. `unit` (the row number), `name`, `topic`.
-    links: each reply to, or quote of, another known speaker, in order of post. `post`,
-        `target_post` (null if absent), `source` and `target` (nodes), `kind` (reply or quote),
-        `offset` (where in the post's text a quote stood, if known).
+    speakers: a row for each speaker of each unit, in order of unit, then first post; those who
+        wrote none come last. `node` (the row number), `unit`, `speaker`, `posts`, `name` (a
+        handle, or null).
+    units: in order of name. `unit` (the row number), `name`, `topic` and `title` (or null).
+    links: each link between two different known speakers of one unit, in order of post; those
+        with no post come last, in order of source and target. `post` and `target_post` (rows, or
+        null), `source` and `target` (nodes), `kind` (an Enum of this input's kinds, always with
+        reply and quote), `count` (above 0), `thread` and `timestamp` (or null), `offset` (where
+        in the post's text a quote stood, if known). Beside posts, kinds other than reply and
+        quote come only where a component needs "links". A network has links and no posts.
     """
 
     posts: pl.DataFrame
@@ -33,6 +38,8 @@ class Corpus:
     units: pl.DataFrame
     links: pl.DataFrame
     repairs: Mapping[str, int] = field(default_factory=dict)
+    # The id of each `thread`.
+    conversation_ids: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.String))
 
     def unit_seeds(self, seed: int) -> Seeds:
         """A seed for each unit that depends only on `seed` and the unit's name."""

@@ -65,6 +65,8 @@ class Source:
     discussion: Literal["conversation", "tree"] = "conversation"
     # Set by a reader that handed the work to another.
     reader: str = ""
+    # Set by a reader that has itself made the column that `reader.topic` names the `topic`.
+    topic_applied: bool = False
     links: pl.LazyFrame | None = None
     # `speaker` and `name`: the handle to show for each speaker who is known by an id.
     names: pl.LazyFrame | None = None

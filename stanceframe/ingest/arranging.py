@@ -7,9 +7,10 @@ import polars as pl
 
 from stanceframe.data.arrays import Ints
 from stanceframe.ingest.trees import NO_PARENT, break_cycles, renumber
+from stanceframe.ingest.units import unit_table
+from stanceframe.text.missing import MISSING
 
-ROOT_MARKS = ["", "-1", "0", "NA", "N/A", "NaN", "nan", "None", "none", "null", "NULL", "\\N"]
-ROOT_MARKS += ["-", ".", "n/a", "#N/A", "<NA>"]
+ROOT_MARKS = (*MISSING, "-1", "0")
 
 
 def find_posts(posts: pl.DataFrame, wanted: pl.DataFrame) -> pl.Series:
@@ -19,10 +20,9 @@ def find_posts(posts: pl.DataFrame, wanted: pl.DataFrame) -> pl.Series:
 
 
 def arrange(
-    rows: pl.DataFrame, conversations: pl.DataFrame, scope: str, repairs: Counter[str]
+    rows: pl.DataFrame, threads: pl.DataFrame, by_tree: bool, repairs: Counter[str]
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the posts with `post`, `unit`, `parent`, `tree` and `orphan`, and the units."""
-    threads = conversations.with_row_index("thread").with_columns(unit=pl.col("pool").rle_id())
     posts = rows.join(
         threads.select("conversation_id", "thread", "unit", "topic"), on="conversation_id"
     )
@@ -38,21 +38,23 @@ def arrange(
     parents, roots = break_cycles(linked)
     repairs["replies to a post that is not in the input"] += int(posts["orphan"].sum())
     repairs["parent links dropped to break a cycle"] += int(np.sum(parents != linked))
-    if scope == "tree":
-        by_tree = np.argsort(roots, kind="stable")
-        order, parents, roots = order[by_tree], renumber(parents, by_tree), renumber(roots, by_tree)
+    if by_tree:
+        by_root = np.argsort(roots, kind="stable")
+        order, parents, roots = order[by_root], renumber(parents, by_root), renumber(roots, by_root)
 
     posts = posts[order].with_row_index("post")
     posts = posts.with_columns(
         parent=pl.Series(parents).replace(NO_PARENT, None).cast(pl.UInt32),
         tree=pl.Series(roots, dtype=pl.UInt32),
     )
-    if scope != "tree":
-        units = threads.unique("unit", keep="first", maintain_order=True)
-        return posts, units.select("unit", name="pool", topic="topic")
+    if not by_tree:
+        return posts, unit_table(threads)
     posts = posts.with_columns(unit=pl.col("tree").rle_id())
     return posts, posts.filter(pl.col("parent").is_null()).select(
-        "unit", name=pl.format("{}/{}", "conversation_id", "id"), topic="topic"
+        "unit",
+        name=pl.format("{}/{}", "conversation_id", "id"),
+        topic="topic",
+        title=pl.lit(None, pl.String),
     )
 
 

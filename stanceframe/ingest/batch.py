@@ -1,7 +1,8 @@
 """One batch of raw rows, and how it becomes a Corpus with its gold labels set aside."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from stanceframe.data.corpus import Corpus
 from stanceframe.data.source import GOLD_COLUMNS, POST_COLUMNS, QUOTE_COLUMNS
 from stanceframe.errors import InputError
 from stanceframe.ingest.arranging import arrange
-from stanceframe.ingest.linking import known, link
+from stanceframe.ingest.link_nodes import in_link_order, locate
+from stanceframe.ingest.link_table import ENDS, LinkTable
+from stanceframe.ingest.linking import link
 from stanceframe.ingest.quotes import trace_quotes
 from stanceframe.ingest.repeats import drop_repeats, place_of
 
@@ -27,10 +30,15 @@ class Batch:
 
     rows: pl.DataFrame | Path
     conversations: pl.DataFrame
-    scope: str
+    by_tree: bool
     needs: frozenset[str]
-    bots: tuple[str, ...]
+    bots: pl.Series
+    # `speaker` and `name`, once for each speaker who has a handle.
+    handles: pl.DataFrame
+    links: LinkTable | None
     whole_input: pl.LazyFrame
+    # What was mended before the input was cut. The first batch carries it.
+    repairs: Mapping[str, int] = field(default_factory=dict)
 
     def __getstate__(self) -> dict[str, Any]:
         # The whole input may be a data frame. A worker only looks up text that the rows lack.
@@ -39,7 +47,7 @@ class Batch:
 
     @property
     def size(self) -> int:
-        return int(self.conversations["posts"].sum())
+        return int(self.conversations["posts"].sum()) + int(self.conversations["links"].sum())
 
     def scan(self) -> pl.LazyFrame:
         if isinstance(self.rows, Path):
@@ -48,17 +56,49 @@ class Batch:
 
     def load(self) -> tuple[Corpus, pl.DataFrame]:
         """The corpus, and row for row its `stance`, `relation`, `source_file` and `source_row`."""
-        repairs: Counter[str] = Counter()
+        repairs = Counter(self.repairs)
         raw = self.scan().collect()
         refuse_blank(raw, "id")
         rows = drop_repeats(raw, self.whole_input)
         repairs["repeated posts counted once"] += raw.height - rows.height
-        posts, units = arrange(_completed(rows), self.conversations, self.scope, repairs)
+        threads = self.conversations.with_row_index("thread").with_columns(
+            unit=pl.col("pool").rle_id()
+        )
+        posts, units = arrange(_completed(rows), threads, self.by_tree, repairs)
         posts = self._with_own_words(posts, repairs)
-        nodes, speakers, links = link(posts, self.bots, repairs)
+        nodes, speakers, links = self._linked(posts, threads, repairs)
         beside = posts.select(*GOLD_COLUMNS, "source_file", "source_row")
         posts = posts.drop(*GOLD_COLUMNS, *_SPENT, strict=False).with_columns(nodes)
-        return Corpus(posts, speakers, units, links, dict(+repairs)), beside
+        if self.handles.is_empty():
+            speakers = speakers.with_columns(name=pl.lit(None, pl.String))
+        else:
+            speakers = speakers.join(self.handles, on="speaker", how="left", maintain_order="left")
+        ids = threads["conversation_id"]
+        return Corpus(posts, speakers, units, links, dict(+repairs), ids), beside
+
+    def _linked(
+        self, posts: pl.DataFrame, threads: pl.DataFrame, repairs: Counter[str]
+    ) -> tuple[pl.Series, pl.DataFrame, pl.DataFrame]:
+        """Each post's node, the speakers, and the posts' links joined by the reader's."""
+        nobody = posts.clear()
+        if self.links is None:
+            return link(posts, self.bots, nobody, repairs)
+        given, ends = locate(self.links, posts, threads, self.by_tree, repairs)
+        if posts.is_empty():
+            nodes, _, own = link(posts, self.bots, nobody, repairs)
+            speakers = ends.with_row_index("node").with_columns(posts=pl.lit(0, pl.UInt32))
+        else:
+            nodes, speakers, own = link(posts, self.bots, ends, repairs)
+            of_ends = nodes[posts.height :]
+            given = given.with_columns(of_ends.gather(given[end]).alias(end) for end in ENDS)
+        own = own.with_columns(pl.col("kind").cast(pl.String).cast(given.schema["kind"]))
+        given = in_link_order(given, repairs)
+        absent = {name: kind for name, kind in own.schema.items() if name not in given.columns}
+        given = given.with_columns(pl.lit(None, kind).alias(name) for name, kind in absent.items())
+        links = given.select(own.columns)
+        if posts.height:
+            links = pl.concat([own, links]).sort("post", nulls_last=True, maintain_order=True)
+        return nodes[: posts.height], speakers, links
 
     def _with_own_words(self, posts: pl.DataFrame, repairs: Counter[str]) -> pl.DataFrame:
         if "text" not in posts.columns:
@@ -86,4 +126,4 @@ def _completed(rows: pl.DataFrame) -> pl.DataFrame:
     kinds |= dict.fromkeys(GOLD_COLUMNS, pl.String())
     absent = {name: pl.lit(None, kind) for name, kind in kinds.items() if name not in rows.columns}
     rows = rows.rename({name: f"metadata_{name}" for name in _RESERVED}, strict=False)
-    return rows.drop("topic", strict=False).with_columns(speaker=known("speaker"), **absent)
+    return rows.drop("topic", strict=False).with_columns(**absent)

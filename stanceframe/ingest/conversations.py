@@ -1,4 +1,4 @@
-"""Say which conversation, and which unit, each post belongs to."""
+"""Say which conversation each post belongs to."""
 
 import numpy as np
 import polars as pl
@@ -6,7 +6,6 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from stanceframe.data.arrays import Ints
-from stanceframe.errors import InputError
 from stanceframe.ingest.arranging import ROOT_MARKS
 
 
@@ -45,33 +44,3 @@ def _siblings(table: pl.LazyFrame, ids: pl.LazyFrame) -> Ints:
     )
     pairs = orphans.select("number", first=pl.col("number").min().over("reply_to"))
     return pairs.collect().to_numpy().T
-
-
-def survey_conversations(table: pl.LazyFrame, scope: str) -> pl.DataFrame:
-    """A row for each conversation, in order of `pool`: the name of what must stay in one batch."""
-    topic = pl.col("topic") if "topic" in table.collect_schema() else pl.lit(None, pl.String)
-    survey = (
-        table.select("conversation_id", topic=topic)
-        .group_by("conversation_id")
-        .agg(posts=pl.len(), topic=pl.col("topic").min(), other=pl.col("topic").max())
-        .collect()
-    )
-    pool = pl.col("conversation_id")
-    if scope == "topic":
-        _refuse_mixed_topics(survey)
-        # A conversation with no topic must not join a topic that has its id for a name.
-        clashes = pool.is_in(survey["topic"].drop_nulls().unique().implode())
-        pool = pl.coalesce("topic", pl.when(clashes).then("conversation " + pool).otherwise(pool))
-    return survey.select("conversation_id", "posts", "topic", pool=pool).sort(
-        "pool", "conversation_id"
-    )
-
-
-def _refuse_mixed_topics(survey: pl.DataFrame) -> None:
-    mixed = survey.drop_nulls("conversation_id").filter(pl.col("topic") != pl.col("other"))
-    for row in mixed.sort("conversation_id").head(1).to_dicts():
-        raise InputError(
-            f"conversation {row['conversation_id']!r} has two topics, {row['topic']!r} and "
-            f"{row['other']!r}; give it one, or set scope=conversation. If its ids repeat across "
-            "threads, name the column that tells them apart with reader.conversation_id=COLUMN"
-        )

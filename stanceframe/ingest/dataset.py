@@ -38,6 +38,8 @@ class Dataset:
     scratch: Scratch
     # Each input's full path, and when it had last been changed as it was read.
     stamps: dict[Path, int | None] = field(default_factory=dict)
+    # Names that stand for one person each, though they look like placeholders.
+    keep: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -53,9 +55,11 @@ class Dataset:
             ]
         digest = xxhash.xxh3_128()
         # JSON can hold neither bytes nor Python's objects.
-        table = self.source.table.drop(cs.object()).with_columns(cs.binary().bin.encode("hex"))
-        for rows in table.collect_batches():
-            digest.update(rows.write_ndjson().encode())
+        tables = self.source.table, self.source.links, self.source.names
+        for table in (each for each in tables if each is not None):
+            plain = table.drop(cs.object()).with_columns(cs.binary().bin.encode("hex"))
+            for rows in plain.collect_batches():
+                digest.update(rows.write_ndjson().encode())
         return [{"hash": digest.hexdigest()}]
 
 
@@ -68,10 +72,16 @@ def open_dataset(data: Data, reader: Choice, context: Context) -> Dataset:
             source: Source = reader.component.read(paths, context)
         else:
             source = reader.component.read_frame(frame, context)
-    if topic := reader.component.pool:
-        source = replace(source, table=source.table.with_columns(topic=pl.lit(topic)))
-    bots = (*source.bots, *reader.component.bots)
-    return Dataset(source, source.reader or reader.name, bots, paths, context.scratch, stamps)
+    options = reader.component
+    if options.pool:
+        source = _pooled(source, options.pool)
+    bots, name = (*source.bots, *options.bots), source.reader or reader.name
+    return Dataset(source, name, bots, paths, context.scratch, stamps, options.keep)
+
+
+def _pooled(source: Source, topic: str) -> Source:
+    links = None if source.links is None else source.links.with_columns(topic=pl.lit(topic))
+    return replace(source, table=source.table.with_columns(topic=pl.lit(topic)), links=links)
 
 
 def _stamp(path: Path) -> int | None:

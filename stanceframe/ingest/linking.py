@@ -4,64 +4,65 @@ from collections import Counter
 
 import polars as pl
 
-from stanceframe.data.corpus import LINK_KIND
+from stanceframe.data.corpus import POST_KINDS
 from stanceframe.ingest.arranging import find_posts
 
-_UNKNOWN_SPEAKERS = ["", "[deleted]", "[removed]"]
 _MENTION = pl.Schema(
     {"post": pl.UInt32, "target_post": pl.UInt32, "named": pl.String, "offset": pl.UInt32}
 )
 
 
-def known(speaker: str) -> pl.Expr:
-    """A column of names, with null for a deleted or missing account."""
-    name = pl.col(speaker)
-    return pl.when(~name.str.strip_chars().is_in(_UNKNOWN_SPEAKERS)).then(name)
-
-
 def link(
-    posts: pl.DataFrame, bots: tuple[str, ...], repairs: Counter[str]
+    posts: pl.DataFrame, bots: pl.Series, others: pl.DataFrame, repairs: Counter[str]
 ) -> tuple[pl.Series, pl.DataFrame, pl.DataFrame]:
-    """Return each post's node, the speakers and the links, as `Corpus` describes them."""
-    is_bot = posts["speaker"].is_in(bots).fill_null(False)
+    """Number the authors, those whom they name, and `others` (a `unit` and a `speaker` each).
+
+    Return the node of each post and then of each of `others`, the speakers, and the posts' links.
+    """
+    is_bot = posts["speaker"].is_in(bots.implode()).fill_null(False)
     repairs["posts by unknown speakers, which make no edge"] += posts["speaker"].null_count()
     repairs["posts by bots, which make no edge"] += int(is_bot.sum())
 
     replies = posts.select(
-        "post", target_post="parent", named=known("reply_to_speaker"), offset=None
+        "post", target_post="parent", named="reply_to_speaker", offset=None
     ).cast(_MENTION)
     mentions = pl.concat(
         [
-            replies.with_columns(kind=pl.lit("reply", LINK_KIND)),
-            _quotes(posts, repairs).with_columns(kind=pl.lit("quote", LINK_KIND)),
+            replies.with_columns(kind=pl.lit("reply", pl.Enum(POST_KINDS))),
+            _quotes(posts, repairs).with_columns(kind=pl.lit("quote", pl.Enum(POST_KINDS))),
         ]
     )
     mentions = mentions.with_columns(
         unit=posts["unit"].gather(mentions["post"]),
         speaker=posts["speaker"].gather(mentions["target_post"]).fill_null(mentions["named"]),
-    ).filter(~pl.col("speaker").is_in(bots))
+    ).filter(~pl.col("speaker").is_in(bots.implode()))
 
     # Someone who is only named, or who wrote in another unit, is a speaker with no posts.
     at_home = posts["unit"].gather(mentions["target_post"]).eq_missing(mentions["unit"])
     at_home &= posts["speaker"].gather(mentions["target_post"]).is_not_null()
     visitors = mentions.filter(~at_home)
     voices = posts.select("unit", speaker=pl.when(~is_bot).then("speaker"), wrote=True)
-    voices = pl.concat([voices, visitors.select("unit", "speaker", wrote=False)])
+    silent = [each.select("unit", "speaker", wrote=False) for each in (others, visitors)]
+    voices = pl.concat([voices, *silent])
     speakers, nodes = _number_speakers(voices)
 
     own_nodes = nodes[: posts.height].alias("node")
     targets = own_nodes.gather(mentions["target_post"])
-    targets.scatter((~at_home).arg_true(), nodes[posts.height :])
+    targets.scatter((~at_home).arg_true(), nodes[posts.height + others.height :])
     links = mentions.select(
         "post",
         "target_post",
         source=own_nodes.gather(mentions["post"]),
         target=targets,
         kind="kind",
+        count=pl.lit(1, pl.Float32),
+        thread=posts["thread"].gather(mentions["post"]),
+        timestamp=posts["timestamp"].gather(mentions["post"]),
         offset="offset",
     )
     links = links.filter(pl.col("source") != pl.col("target"))
-    return own_nodes, speakers, links.sort("post", maintain_order=True)
+    links = links.sort("post", maintain_order=True)
+    return nodes[: posts.height + others.height], speakers, links
 
 
 def _number_speakers(voices: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
@@ -98,7 +99,7 @@ def _quotes(posts: pl.DataFrame, repairs: Counter[str]) -> pl.DataFrame:
     # A table may name a quoted speaker as well as their post; that is one quote.
     counted = quotes.select("post", named=posts["speaker"].gather(quotes["target_post"]))
     named = each("quoted_speakers").select(
-        "post", target_post=None, named=known("quoted_speakers"), offset=None
+        "post", target_post=None, named="quoted_speakers", offset=None
     )
     others = named.cast(_MENTION).join(
         counted, on=counted.columns, how="anti", maintain_order="left"
@@ -109,5 +110,5 @@ def _quotes(posts: pl.DataFrame, repairs: Counter[str]) -> pl.DataFrame:
 def _resolved(posts: pl.DataFrame, quotes: pl.DataFrame) -> pl.DataFrame:
     quotes = quotes.cast({"named": pl.String}).filter(pl.coalesce("id", "named").is_not_null())
     return quotes.select(
-        "post", target_post=find_posts(posts, quotes), named=known("named"), offset="offset"
+        "post", target_post=find_posts(posts, quotes), named="named", offset="offset"
     ).cast(_MENTION)

@@ -1,7 +1,7 @@
 """Cut an input of any size into batches of whole units."""
 
-import zlib
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,65 +10,91 @@ import polars as pl
 from stanceframe.data.source import GOLD_COLUMNS, POST_COLUMNS, QUOTE_COLUMNS, REQUIRED_COLUMNS
 from stanceframe.errors import InputError
 from stanceframe.ingest.batch import Batch, refuse_blank
-from stanceframe.ingest.conversations import survey_conversations, with_conversations
+from stanceframe.ingest.conversations import with_conversations
 from stanceframe.ingest.dataset import Dataset, reading
+from stanceframe.ingest.link_table import LinkTable, read_links
+from stanceframe.ingest.link_units import (
+    WHOLE_NETWORK,
+    conversations_of,
+    is_one_network,
+    place_links,
+)
+from stanceframe.ingest.sampling import SAMPLE_SIZE as SAMPLE_SIZE
+from stanceframe.ingest.sampling import sample as sample
+from stanceframe.ingest.speakers import Roster, make_roster, written_names
+from stanceframe.ingest.units import group_conversations, survey_conversations
 from stanceframe.plugin.context import Context
+from stanceframe.plugin.scope import Scope
 
 BATCH_SIZE = 250_000
-SAMPLE_SIZE = 100_000
 
 
 def partition(
     dataset: Dataset,
-    scope: str,
+    scope: Scope | str,
     needs: Iterable[str],
     context: Context,
     batch_size: int = BATCH_SIZE,
 ) -> list[Batch]:
-    """Batches of about `batch_size` posts in order of unit, with only the columns in `needs`.
+    """Batches of about `batch_size` posts and links in order of unit, with what `needs` asks for.
 
-    A larger input is sorted into batches on disk, so that no step holds all of it.
+    More posts than that are sorted into batches on disk, so that no step holds all of them.
     """
+    if isinstance(scope, str):
+        import pkgutil
+
+        scope = pkgutil.resolve_name(f"stanceframe_scopes.given:{scope.title()}")()
+    assert isinstance(scope, Scope)
     needs = frozenset(needs)
+    repairs: Counter[str] = Counter()
     with context.stage("read"), reading(dataset.name):
         context.progress("Reading", 0, None)
         whole = _posts_table(dataset)
-        columns = _columns(whole.collect_schema().names(), needs)
-        head = whole.select(columns).head(batch_size + 1).collect()
-        if head.is_empty():
-            raise InputError(f"{dataset.name} holds no posts")
-        fits = head.height <= batch_size
-        table = with_conversations(head.lazy() if fits else whole)
-        if "conversation_id" not in columns:
-            columns.append("conversation_id")
-            ids = table.select("id", "conversation_id").unique()
-            whole = whole.join(ids, on="id") if fits else table
-        table = table.select(columns)
-        conversations = survey_conversations(table, scope)
-        if conversations["conversation_id"].has_nulls():
-            blank = table.filter(pl.col("conversation_id").is_null()).head(1).collect()
-            refuse_blank(blank, "id")
-            refuse_blank(blank, "conversation_id")
-        parts: Sequence[tuple[pl.DataFrame | Path, pl.DataFrame]]
-        if fits:
-            parts = [(table.collect(), conversations)]
+        links = read_links(dataset.source, "links" in needs, repairs)
+        roster = _roster(dataset, whole, links, repairs)
+        whole = with_conversations(roster.applied(whole))
+        table = whole.select(_columns(whole.collect_schema().names(), needs))
+        survey = _survey(table)
+        if survey.is_empty() and (links is None or links.rows.is_empty()):
+            raise InputError(f"{dataset.name} holds no {dataset.source.kind}")
+        has_posts = not survey.is_empty()
+        if links is None:
+            conversations = group_conversations(survey, scope, whole, context, None)
         else:
-            parts = _spill(table, conversations, batch_size, context.temporary_folder())
+            links = links.identified(roster, repairs)
+            survey = survey if has_posts else conversations_of(links)
+            topic = WHOLE_NETWORK if is_one_network(survey, links) else None
+            conversations = group_conversations(survey, scope, whole, context, topic)
+            if topic and survey.height > 1 and has_posts and conversations["pool"].n_unique() == 1:
+                context.note("the input is mostly links and has no topic, so it is one network")
+            links, conversations = place_links(links, conversations, table, repairs)
+        handles = roster.handles.unique("speaker", keep="first")
+        by_tree = scope.by_tree and has_posts
+        batches = [
+            Batch(rows, held, by_tree, needs, roster.bots, handles, _share(links, held), whole)
+            for rows, held in _cut(table, conversations, batch_size, context)
+        ]
         context.progress("Reading", 1, 1)
-    return [Batch(rows, held, scope, needs, dataset.bots, whole) for rows, held in parts]
+    return [replace(batches[0], repairs=dict(+repairs)), *batches[1:]]
 
 
-def sample(batches: Sequence[Batch], size: int = SAMPLE_SIZE) -> Batch:
-    """Whole conversations, about `size` posts in all, picked by a hash of their ids."""
-    if len(batches) == 1 and batches[0].size <= size:
-        return batches[0]
-    conversations = pl.concat([batch.conversations for batch in batches])
-    draws = pl.Series([zlib.crc32(name.encode()) for name in conversations["conversation_id"]])
-    before = (pl.col("posts").cum_sum() - pl.col("posts")).over(order_by="draw")
-    picked = conversations.with_columns(draw=draws).filter(before < size).drop("draw")
-    wanted = pl.col("conversation_id").is_in(picked["conversation_id"].implode())
-    rows = pl.concat([batch.scan().filter(wanted).collect() for batch in batches])
-    return replace(batches[0], rows=rows, conversations=picked)
+def _roster(
+    dataset: Dataset, posts: pl.LazyFrame, links: LinkTable | None, repairs: Counter[str]
+) -> Roster:
+    written = written_names(posts)
+    if links is not None:
+        ends = links.ends.to_frame("written").with_columns(posts=pl.lit(0, pl.UInt32))
+        written = pl.concat([written, ends])
+    return make_roster(written, dataset.source.names, dataset.bots, dataset.keep, repairs)
+
+
+def _survey(table: pl.LazyFrame) -> pl.DataFrame:
+    survey = survey_conversations(table)
+    if survey["conversation_id"].has_nulls():
+        blank = table.filter(pl.col("conversation_id").is_null()).head(1).collect()
+        refuse_blank(blank, "id")
+        refuse_blank(blank, "conversation_id")
+    return survey
 
 
 def _posts_table(dataset: Dataset) -> pl.LazyFrame:
@@ -77,6 +103,9 @@ def _posts_table(dataset: Dataset) -> pl.LazyFrame:
             f"{dataset.name} holds pairs of texts; finding sides needs posts, with the columns "
             f"{', '.join(REQUIRED_COLUMNS)}"
         )
+    if dataset.source.kind == "links":
+        columns = ("conversation_id", *REQUIRED_COLUMNS)
+        return pl.LazyFrame(schema=dict.fromkeys(columns, pl.String))
     table = dataset.source.table
     schema = table.collect_schema()
     if missing := [name for name in REQUIRED_COLUMNS if name not in schema]:
@@ -93,12 +122,17 @@ def _columns(present: list[str], needs: frozenset[str]) -> list[str]:
     return [name for name in present if name not in unwanted]
 
 
-def _spill(
-    table: pl.LazyFrame, conversations: pl.DataFrame, batch_size: int, folder: Path
-) -> list[tuple[Path, pl.DataFrame]]:
-    posts = conversations["posts"].cast(pl.Int64)
-    pool_start = pl.when(pl.col("pool").is_first_distinct()).then(posts.cum_sum() - posts)
+def _cut(
+    table: pl.LazyFrame, conversations: pl.DataFrame, batch_size: int, context: Context
+) -> list[tuple[pl.DataFrame | Path, pl.DataFrame]]:
+    """The posts and the conversations of each batch."""
+    rows = conversations["posts"].cast(pl.Int64) + conversations["links"]
+    pool_start = pl.when(pl.col("pool").is_first_distinct()).then(rows.cum_sum() - rows)
     numbered = conversations.with_columns(_batch=(pool_start.forward_fill() // batch_size).rle_id())
+    parts = numbered.partition_by("_batch", include_key=False)
+    if len(parts) <= 1:
+        return [(table.collect(), conversations)]
+    folder = context.temporary_folder()
     table.join(
         numbered.lazy().select("conversation_id", "_batch"), on="conversation_id"
     ).sink_parquet(
@@ -107,5 +141,16 @@ def _spill(
         statistics=False,
         maintain_order=False,
     )
-    parts = numbered.partition_by("_batch", include_key=False)
-    return [(folder / f"_batch={number}", part) for number, part in enumerate(parts)]
+    no_posts = pl.DataFrame(schema=table.collect_schema())
+    return [
+        (folder / f"_batch={number}" if part["posts"].sum() else no_posts, part)
+        for number, part in enumerate(parts)
+    ]
+
+
+def _share(links: LinkTable | None, conversations: pl.DataFrame) -> LinkTable | None:
+    """The links of these conversations, which are consecutive, as the links are in their order."""
+    if links is None or "key" not in links.rows.columns or conversations.is_empty():
+        return links
+    start = links.rows["key"].search_sorted(conversations["key"][0], side="left")
+    return replace(links, rows=links.rows.slice(start, int(conversations["links"].sum())))

@@ -26,6 +26,9 @@ class Reader(Component):
     priority: ClassVar[int] = 0
 
     bots: Annotated[tuple[str, ...], "More speakers to leave out of the graph."] = ()
+    keep: Annotated[
+        tuple[str, ...], "Names such as Anonymous or NA that are one person each, not unknown."
+    ] = ()
     pool: Annotated[str | None, "Give every thread this topic: all debate one question."] = None
 
     def recognises(self, path: Path) -> bool:
