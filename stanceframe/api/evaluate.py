@@ -3,20 +3,53 @@
 from typing import Any
 
 from stanceframe.api.sides import compose
+from stanceframe.config.settings import SETTING_NAMES, flatten
 from stanceframe.errors import UsageError
 from stanceframe.evaluation.breakdowns import take_settings
-from stanceframe.evaluation.evaluation import Evaluation, check_breakdown, evaluate_result
+from stanceframe.evaluation.evaluation import Evaluation, evaluate_result
+from stanceframe.evaluation.outside import read_gold, read_predictions
+from stanceframe.evaluation.stance_file import TableSource
 from stanceframe.ingest.dataset import Data
 from stanceframe.result import Result
 
+# Another system's predictions need only the speakers of the input, so little is computed.
+_CHEAPEST = {"recipe": "greedy-speaker", "builder": "reply", "solver": "random"}
 
-def evaluate(data: Data | Result | None, *, by: str | None = None, **options: Any) -> Evaluation:
-    """Score a result against its input's gold labels. For other `data`, call `compose` first.
 
-    `by` breaks the scores down by "topic", "cone", "core-size" or "valence".
+def evaluate(
+    data: Data | Result | None,
+    *,
+    gold: TableSource | None = None,
+    predictions: TableSource | None = None,
+    by: str | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Score a result against gold labels. For other `data`, call `compose` first, with `options`.
+
+    Args:
+        data: What `compose` takes, or a result, which may be a loaded one if `gold` is given.
+        gold: A table to use in place of the input's `stance` column: `stance`, with `speaker` or a
+            post's `id`, and optionally `topic` or `conversation_id`.
+        predictions: A like table of another system's `score` (positive is pro) or `stance`, to
+            score in place of the result's sides.
+        by: Break the scores down by "topic", "cone", "core-size" or "valence".
     """
-    check_breakdown(by)
     own = take_settings(by, options)
-    if isinstance(data, Result) and options:
-        raise UsageError(f"{', '.join(options)} cannot change a finished result; pass its input")
-    return evaluate_result(data if isinstance(data, Result) else compose(data, **options), by, own)
+    gold_file = None if gold is None else read_gold(gold)
+    predicted = None if predictions is None else read_predictions(predictions)
+    if isinstance(data, Result):
+        if options:
+            raise UsageError(
+                f"{', '.join(options)} cannot change a finished result; pass its input"
+            )
+    else:
+        is_cheap = predicted and by != "core-size" and not _chooses_composition(options)
+        data = compose(data, **options | (_CHEAPEST if is_cheap else {}))
+    return evaluate_result(data, gold_file, predicted, by, own)
+
+
+def _chooses_composition(options: dict[str, Any]) -> bool:
+    """Whether the user set more than how to read the input. Labels change who is scored."""
+    heads = {key.partition(".")[0] for key in flatten(options)} - {"reader"}
+    is_default = options.get("recipe", "default") == "default"
+    return not is_default or bool(heads & {*SETTING_NAMES, "labels", "registry"})

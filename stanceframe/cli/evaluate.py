@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,19 +15,36 @@ from stanceframe.errors import UsageError
 if TYPE_CHECKING:
     from stanceframe.evaluation.evaluation import Evaluation
 
+GoldOption = Annotated[
+    Path | None,
+    typer.Option("--gold", help="A table of gold stances: speaker or id, stance, optional topic."),
+]
+LabelsOption = Annotated[
+    Path | None,
+    typer.Option("--labels", help="A table of known stances to build on. They are not scored."),
+]
+ByOption = Annotated[
+    str | None,
+    typer.Option("--by", help="Break scores down by topic, cone, core-size or valence."),
+]
+
 _PROTOCOL_TITLES = {
-    "best-flip": "Best flip: gold labels choose the pro side of each {discussion}, as in STEM",
-    "topic-flip": "Topic flip: gold labels choose the pro side once a topic",
-    "as-labelled": "As labelled: the labeler's stances, with no flip",
+    "best-flip": "Best flip: gold labels name the sides of each {discussion}, as in STEM",
+    "topic-flip": "Topic flip: gold labels name the sides once a topic",
+    "as-labelled": "As labelled: the predicted stances, with no flip",
 }
 
 
 def evaluate(
     arguments: common.Arguments = None,
     recipe: common.RecipeOption = "default",
-    by: Annotated[
-        str | None, typer.Option(help="Break scores down by topic, cone, core-size or valence.")
+    gold: GoldOption = None,
+    predictions: Annotated[
+        Path | None,
+        typer.Option(help="Score another system: a table of speaker or id, and score or stance."),
     ] = None,
+    labels: LabelsOption = None,
+    by: ByOption = None,
     registry: common.RegistryOption = None,
     seed: common.SeedOption = None,
     jobs: common.JobsOption = None,
@@ -35,7 +53,7 @@ def evaluate(
     batch_size: common.BatchSizeOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Score the sides against the input's gold labels, beside two baselines."""
+    """Score the sides against gold labels, beside two baselines."""
     from stanceframe.config.recipes import load_recipe
 
     inputs, settings = split_arguments(arguments or ())
@@ -44,7 +62,10 @@ def evaluate(
     with common.progress_bars() as progress:
         evaluation = stanceframe.evaluate(
             inputs or None,
+            gold=gold,
+            predictions=predictions,
             by=by,
+            labels=labels,
             recipe=recipe,
             registry=registry,
             seed=seed,
@@ -62,7 +83,8 @@ def evaluate(
 
 
 def _print(evaluation: Evaluation) -> None:
-    common.say(f"Scored {evaluation.discussions:,} {evaluation.discussion}s.")
+    count = evaluation.discussions
+    common.say(f"Scored {count:,} {evaluation.discussion}{'s' * (count != 1)}.")
     for (protocol,), scores in evaluation.scores.partition_by("protocol", as_dict=True).items():
         title = _PROTOCOL_TITLES[str(protocol)].format(discussion=evaluation.discussion)
         common.print_table(scores.drop("protocol").to_dicts(), title)
@@ -70,4 +92,4 @@ def _print(evaluation: Evaluation) -> None:
             rows = evaluation.breakdown.filter(protocol=protocol).drop("protocol")
             common.print_table(rows.sort("level", "subset", maintain_order=True).to_dicts())
     common.print_table(evaluation.calibration.to_dicts(), "Confidence, for authors")
-    common.print_remarks(evaluation.result.repairs, evaluation.result.notes)
+    common.print_remarks(evaluation.result.repairs, evaluation.notes)

@@ -3,12 +3,15 @@
 import polars as pl
 
 _BINS = 10
+# The confidence above which users are told that they can rely on a side.
+_SURE = 0.8
 
 
 def calibration_table(judged: pl.DataFrame) -> pl.DataFrame:
     """For each protocol: the expected calibration error, and the accuracy of the surer half.
 
-    The error is the mean gap between confidence and accuracy over ten bins of equal width.
+    The error is the mean gap between confidence and accuracy over ten bins of equal width. `sure` is
+    the share at confidence 0.8 or more, and `sure_accuracy` the accuracy among them.
     """
     confidence, right = pl.col("confidence"), pl.col("predicted") == pl.col("gold")
     rated = judged.filter(confidence.is_not_null(), pl.col("predicted") != 0).with_columns(
@@ -24,5 +27,8 @@ def calibration_table(judged: pl.DataFrame) -> pl.DataFrame:
             accuracy=right.mean(),
             calibration_error=pl.col("gap").mean(),
             surer_half=right.filter(confidence >= confidence.median()).mean(),
+            sure=(confidence >= _SURE).mean(),
+            sure_accuracy=right.filter(confidence >= _SURE).mean(),
         )
+        .cast({"protocol": pl.String})
     )

@@ -1,23 +1,25 @@
 """The scores of one result."""
 
-from __future__ import annotations
-
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
 from stanceframe.config.settings import Settings
-from stanceframe.errors import InputError, UsageError, unknown
-from stanceframe.evaluation.breakdowns import BREAKDOWNS
+from stanceframe.errors import InputError, UsageError
+from stanceframe.evaluation.breakdowns import BREAKDOWNS, NO_CONE, valences, with_core_sizes
 from stanceframe.evaluation.calibration import calibration_table
-from stanceframe.evaluation.gold import scored_items
-from stanceframe.evaluation.scoring import judge, measure, protocols_for
-
-if TYPE_CHECKING:
-    from stanceframe.result import Result
+from stanceframe.evaluation.items import ALL_GIVEN, scored_items
+from stanceframe.evaluation.outside import answers_by_file, with_predictions
+from stanceframe.evaluation.scoring import PROTOCOLS, judge_all, measure
+from stanceframe.evaluation.stance_file import StanceFile
+from stanceframe.result import Result
 
 _KEYS = ("protocol", "level", "subset")
+_SAVED = "a saved run holds no {}; {}evaluate its input with its run.toml"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,8 @@ class Evaluation:
     discussion: str
     discussions: int
     result: Result
+    # The run's notes, and those of scoring.
+    notes: dict[str, int]
 
     def accuracy(self, level: str = "authors", protocol: str = "best-flip") -> float:
         """The micro-averaged accuracy over all speakers."""
@@ -54,7 +58,7 @@ class Evaluation:
             "by": self.by,
             "breakdown": breakdown,
             "repairs": self.result.repairs,
-            "notes": self.result.notes,
+            "notes": self.notes,
         }
 
     def __repr__(self) -> str:
@@ -62,55 +66,112 @@ class Evaluation:
             return str(self.scores.filter(subset="all", average="micro").drop("subset", "average"))
 
 
-def check_breakdown(by: str | None) -> None:
-    if by is not None and by not in BREAKDOWNS:
-        raise unknown("breakdown", by, BREAKDOWNS)
-
-
 def evaluate_result(
-    result: Result, by: str | None = None, settings: Settings | None = None
+    result: Result,
+    gold: StanceFile | None = None,
+    predictions: StanceFile | None = None,
+    by: str | None = None,
+    settings: Settings | None = None,
 ) -> Evaluation:
-    """`settings` are those of the breakdown."""
-    if result.run is None:
-        raise UsageError("a saved run holds no gold labels; evaluate its input with its run.toml")
-    items = scored_items(result.scan("answers").collect())
+    """Score the result's sides or, in their place, `predictions`. `settings` are those of `by`."""
+    answers, notes = answers_of(result, gold)
+    if predictions is None:
+        notes = result.notes | notes
+    else:
+        predicted, found = with_predictions(answers.collect(), predictions)
+        if predicted.height and found.is_empty():
+            raise predictions.no_match()
+        answers = predicted.lazy()
+    if by == "core-size":
+        answers = with_core_sizes(answers, result.scan)
+    elif by == "valence":
+        answers = _with_valences(answers, result, settings or {})
+    items = scored_items(answers)
     if items.is_empty():
-        raise InputError(
-            f"{result.run.dataset.name} has no gold stance in a discussion of two or more "
-            "speakers; add a `stance` column, or name it with reader.stance=COLUMN"
-        )
-    subsets = {"all": items, "core": items.filter("in_core")}
-    judged = pl.concat(
-        [
-            judge(members, protocol).with_columns(subset=pl.lit(subset))
-            for protocol in protocols_for(items)
-            for subset, members in subsets.items()
-            if not members.is_empty()
-        ],
-        how="diagonal",
-    )
-    broken_down = None
-    if by is not None:
-        broken_down = measure(BREAKDOWNS[by](judged, result, settings or {}), [*_KEYS, by])
+        raise _nothing_to_score(answers, result, gold)
+    tables = _measured(items, by)
+    if by == "cone" and tables["breakdown"].is_empty():
+        raise UsageError(NO_CONE)
+    discussion = result.run.dataset.source.discussion if result.run and not gold else "conversation"
     return Evaluation(
-        scores=_averages(judged),
-        calibration=calibration_table(judged.filter(level="authors", subset="all")),
+        scores=pl.concat(tables[name] for name in ("micro", "macro") if name in tables),
+        calibration=tables["calibration"],
         by=by,
-        breakdown=broken_down,
-        discussion=result.run.dataset.source.discussion,
+        breakdown=tables.get("breakdown"),
+        discussion=discussion if items["conversation_id"].count() else "network",
         discussions=items["discussion"].n_unique(),
         result=result,
+        notes=notes,
     )
 
 
-def _averages(judged: pl.DataFrame) -> pl.DataFrame:
-    averages = {"micro": measure(judged, _KEYS)}
-    if judged["topic"].n_unique() > 1:
-        by_topic = measure(judged, [*_KEYS, "topic"]).drop("topic")
-        averages["macro"] = by_topic.group_by(_KEYS, maintain_order=True).agg(
-            pl.col("n").sum(), pl.exclude("n").mean()
-        )
-    return pl.concat(
-        table.select(*_KEYS, pl.lit(name).alias("average"), pl.exclude(_KEYS))
-        for name, table in averages.items()
+def answers_of(result: Result, gold: StanceFile | None) -> tuple[pl.LazyFrame, dict[str, int]]:
+    """The predictions beside the input's gold labels or a file's, and notes on that file."""
+    run = result.run
+    if gold is None:
+        if run is None:
+            raise UsageError(_SAVED.format("gold labels", "name them with --gold FILE, or "))
+        return result.scan("answers"), {}
+    topics = pl.concat(batch.conversations for batch in run.batches) if run else None
+    answers, found = answers_by_file(gold, result.scan, topics)
+    if found.is_empty():
+        raise gold.no_match()
+    lost = gold.rows.height - len(found)
+    notes = {"gold rows left out, as they fit no speaker or post of the input": lost}
+    return answers.lazy(), notes if lost else {}
+
+
+def _measured(items: pl.DataFrame, by: str | None) -> dict[str, pl.DataFrame]:
+    """The micro and macro averages, the calibration and the breakdown."""
+    parts = defaultdict(list)
+    for subset in ("all", "core"):
+        for each in judge_all(items.filter("in_core") if subset == "core" else items):
+            judged = each.with_columns(subset=pl.lit(subset, pl.Categorical))
+            parts["micro"].append(_as_average(measure(judged, _KEYS), "micro"))
+            if items["topic"].n_unique() > 1:
+                by_topic = measure(judged, [*_KEYS, "topic"]).group_by(_KEYS)
+                means = by_topic.agg(pl.col("n").sum(), cs.float().mean())
+                parts["macro"].append(_as_average(means, "macro"))
+            if subset == "all":
+                parts["calibration"].append(calibration_table(judged.filter(level="authors")))
+            if by is not None:
+                shown = judged.clear() if (by, subset) == ("cone", "all") else judged
+                parts["breakdown"].append(measure(BREAKDOWNS[by](shown), [*_KEYS, by]))
+    order = pl.col("protocol").cast(pl.Enum(list(PROTOCOLS)))
+    return {name: pl.concat(each).sort(order, maintain_order=True) for name, each in parts.items()}
+
+
+def _as_average(scores: pl.DataFrame, name: str) -> pl.DataFrame:
+    return scores.select(*_KEYS, pl.lit(name).alias("average"), pl.exclude(_KEYS))
+
+
+def _with_valences(answers: pl.LazyFrame, result: Result, settings: Settings) -> pl.LazyFrame:
+    run = result.run
+    if run is None:
+        raise UsageError(_SAVED.format("text", "for --by valence, "))
+    scored = set(answers.select("conversation_id").unique().collect().to_series())
+
+    def texts() -> Iterator[pl.DataFrame]:
+        for batch in run.batches:
+            if ids := scored.intersection(batch.conversations["conversation_id"]):
+                yield run.corpus(ids).posts
+
+    if not scored:
+        return answers
+    found = valences(texts(), settings, run.context).lazy()
+    return answers.join(found, on="conversation_id", how="left", maintain_order="left")
+
+
+def _nothing_to_score(answers: pl.LazyFrame, result: Result, gold: StanceFile | None) -> InputError:
+    if answers.select(pl.col("given").any()).collect().item():
+        return InputError(ALL_GIVEN)
+    if gold:
+        return InputError(f"{gold.name} has no gold stance in a discussion of two or more speakers")
+    assert result.run is not None
+    dataset = result.run.dataset
+    if dataset.source.kind == "links":
+        return InputError(f"{dataset.name} is a network; name its gold stances with --gold FILE")
+    return InputError(
+        f"{dataset.name} has no gold stance in a discussion of two or more speakers; add a "
+        "`stance` column, name it with reader.stance=COLUMN, or name a table with --gold FILE"
     )

@@ -1,40 +1,53 @@
 """Match sides to gold under each protocol, and count what is right."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import lgamma
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
-# What shares one choice of which side is pro. As labelled, nothing is chosen.
+from stanceframe.evaluation.gold import PRO
+from stanceframe.evaluation.items import LEVELS
+from stanceframe.evaluation.matching import commonest, matched
+
+# What shares one choice of which side has which stance. As labelled, nothing is chosen.
 PROTOCOLS = {"best-flip": "discussion", "topic-flip": "pool", "as-labelled": None}
 
 _GOLD, _PREDICTED = pl.col("gold"), pl.col("predicted")
 
 
-def judge(items: pl.DataFrame, protocol: str) -> pl.DataFrame:
-    """Add `predicted`, and `one_side` and `coin_toss`: each item's score under those baselines.
+def judge_all(items: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """The judged items of each protocol and level in turn, so that one copy is held at a time.
 
     Authors and posts are flipped separately, as in the paper.
     """
+    for protocol in protocols_for(items):
+        for level in LEVELS:
+            if (judged := judge(items.filter(level=level), protocol)).height:
+                yield judged
+
+
+def score(items: pl.DataFrame) -> pl.DataFrame:
+    """The scores of each protocol and level. There must be an item."""
+    return pl.concat(measure(judged, ["protocol", "level"]) for judged in judge_all(items))
+
+
+def judge(items: pl.DataFrame, protocol: str) -> pl.DataFrame:
+    """Add `predicted`, and `one_side` and `coin_toss`: each item's score under those baselines."""
+    if items["level"].n_unique() > 1:
+        return pl.concat(judge(items.filter(level=level), protocol) for level in LEVELS)
+    items = items.with_columns(protocol=pl.lit(protocol, pl.Enum(list(PROTOCOLS))))
     together = PROTOCOLS[protocol]
     if together is None:
+        everyone = pl.when("polar").then(PRO).otherwise(commonest("pool"))
         return items.filter("named").with_columns(
-            predicted="stance", one_side=_GOLD == 1, coin_toss=0.5, protocol=pl.lit(protocol)
+            coin_toss=1 / pl.col("choices"), predicted="stance", one_side=everyone == _GOLD
         )
-
-    def flipped(sides: pl.Expr) -> pl.Expr:
-        agreement = (sides * _GOLD).sum().over("level", together)
-        return pl.when(agreement < 0).then(-sides).otherwise(sides)
-
     return items.join(
-        _coin_toss(items, together), on=["level", together], how="left", maintain_order="left"
-    ).with_columns(
-        predicted=flipped(pl.col("side")),
-        one_side=flipped(_GOLD.abs()) == _GOLD,
-        protocol=pl.lit(protocol),
-    )
+        _coin_toss(items, together), on=together, how="left", maintain_order="left"
+    ).with_columns(predicted=matched(items, together), one_side=commonest(together) == _GOLD)
 
 
 def protocols_for(items: pl.DataFrame) -> list[str]:
@@ -50,24 +63,40 @@ def measure(judged: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
         due, said = _GOLD.eq(stance), _PREDICTED.eq(stance)
         return (2 * (due & said).sum() / (due.sum() + said.sum())).fill_nan(None)
 
-    return judged.group_by(keys, maintain_order=True).agg(
+    stances = {PRO, *judged["gold"].unique(), *judged["predicted"].unique().clip(PRO)}
+    coin_toss = pl.col("coin_toss")
+    scores = judged.group_by(keys, maintain_order=True).agg(
         n=pl.len(),
         accuracy=(_PREDICTED == _GOLD).mean(),
-        macro_f1=pl.mean_horizontal(f1(1), f1(-1)),
+        macro_f1=pl.mean_horizontal(map(f1, sorted(stances))),
         coverage=(_PREDICTED != 0).mean(),
-        coin_toss=pl.col("coin_toss").mean(),
+        coin_toss=pl.when(~coin_toss.has_nulls()).then(coin_toss.mean()),
         one_side=pl.col("one_side").mean(),
     )
+    return scores.with_columns((cs.categorical() | cs.enum()).cast(pl.String))
 
 
 def _coin_toss(items: pl.DataFrame, together: str) -> pl.DataFrame:
-    """The expected accuracy, after the flip, of tossing a coin for each author of a discussion."""
-    stakes = items.group_by("level", together, "speaker", within="discussion").agg(
-        stake=_GOLD.sum().abs(), items=pl.len()
+    """The expected accuracy, after the flip, of tossing a coin for each author of a discussion.
+
+    A coin has two sides, so a pool of more stances has no row.
+    """
+    stakes = (
+        items.filter(choices=2)
+        .select(
+            "speaker",
+            "discussion",
+            group=together,
+            sign=(_GOLD.min().over(together) == _GOLD).cast(pl.Int32) * 2 - 1,
+        )
+        .group_by("group", "discussion", "speaker")
+        .agg(stake=pl.col("sign").sum().abs(), items=pl.len())
     )
-    groups = stakes.group_by("level", together).agg(pl.col("stake").sort(), pl.col("items").sum())
-    leads = pl.Series([_expected_lead(tuple(each)) for each in groups["stake"].to_list()])
-    return groups.select("level", together, coin_toss=0.5 + leads / pl.col("items") / 2)
+    groups = stakes.group_by("group").agg(pl.col("stake").sort(), pl.col("items").sum())
+    leads = pl.Series([_expected_lead(tuple(each)) for each in groups["stake"]], dtype=pl.Float64)
+    return groups.select(
+        pl.col("group").alias(together), coin_toss=0.5 + leads / pl.col("items") / 2
+    )
 
 
 # Every cell of a study has the same stakes.

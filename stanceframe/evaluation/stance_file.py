@@ -1,0 +1,127 @@
+"""A user's table of stances or scores, for speakers or posts: gold labels, or predictions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any, Self
+
+import polars as pl
+
+from stanceframe.errors import InputError
+from stanceframe.ingest.small_tables import read_table
+
+# A path, or a Polars or pandas data frame.
+TableSource = str | PathLike[str] | pl.DataFrame | pl.LazyFrame | Any
+
+_WHO = ("id", "speaker")
+# From the narrowest. Where several rows fit a post, the narrowest holds.
+_KEYS = ("id", "conversation_id", "topic", "speaker")
+
+
+@dataclass(frozen=True, eq=False)
+class StanceFile:
+    # `source_row`, the `_KEYS`, and `value`: a stance or a score.
+    rows: pl.DataFrame
+    name: str
+
+    @classmethod
+    def read(cls, source: TableSource, role: str, *, scores: bool = False) -> Self:
+        """Read `stance` or, if `scores` are allowed and the table has them, `score`."""
+        name = str(source) if isinstance(source, str | PathLike) else f"the {role} data frame"
+        table = read_table(source, [*_KEYS, "stance"], ["score"] * scores)
+        filled = [each for each in table.columns if table[each].is_not_null().any()]
+        value = "score" if "score" in filled else "stance"
+        if value not in filled or not set(_WHO) & set(filled):
+            wanted = "`score` or `stance`" if scores else "`stance`"
+            raise InputError(
+                f"{name} needs values in the columns {wanted}, and `speaker` or a post's `id`; "
+                "name them in its first row"
+            )
+        absent = {key: pl.lit(None, pl.String) for key in _KEYS if key not in table}
+        rows = table.with_columns(**absent).select("source_row", *_KEYS, value=value)
+        rows = rows.drop_nulls("value")
+        for row in rows.filter(pl.coalesce(_WHO).is_null())["source_row"][:1]:
+            raise InputError(f"row {row} of {name} has a {value}, but no speaker and no id")
+        return cls(rows, name)
+
+    def match(self, posts: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+        """Add `value` to `posts`, and say which of the file's rows were found there.
+
+        A row with no `id` stands for a speaker with no post. A post with no topic takes the file's.
+        """
+        posts = posts.with_row_index("post")
+        found = pl.concat(self._matches(posts))
+        self._refuse_repeated_ids(found)
+        best = found.filter(pl.col("rank") == pl.col("rank").min().over("post"))
+        self._refuse_conflicts(best)
+        best = best.sort("source_row").unique("post", keep="first").select("post", "topic", "value")
+        posts = posts.join(best, on="post", how="left", maintain_order="left")
+        posts = posts.with_columns(topic=pl.coalesce("topic", "topic_right"))
+        return posts.drop("post", "topic_right"), found["source_row"].unique()
+
+    def no_match(self) -> InputError:
+        first = self.rows.row(0, named=True)
+        said = ", ".join(f"{key} {first[key]!r}" for key in _KEYS if first[key] is not None)
+        return InputError(
+            f"no row of {self.name} fits a speaker or post that is scored; row "
+            f"{first['source_row']} has {said}. Spell them as the input does"
+        )
+
+    def _matches(self, posts: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """The posts that fit each row, joined once for each set of keys that rows fill in."""
+        rows = self._by_id(posts).with_columns(blank=pl.struct(pl.col(_KEYS).is_null()))
+        posts = posts.select("post", *_KEYS, conversation="conversation_id")
+        for (blank,), alike in rows.partition_by("blank", as_dict=True).items():
+            keys = [key for key in _KEYS if not blank[key]]
+            rank = sum(blank[key] << place for place, key in enumerate(reversed(_KEYS)))
+            joins = [(posts, keys)]
+            if "topic" in keys:
+                # That a speaker debates a topic does not put all their threads in it.
+                is_placed = pl.col("id").is_null() | (keys != ["topic", "speaker"])
+                others = [key for key in keys if key != "topic"]
+                joins.append((posts.filter(pl.col("topic").is_null(), is_placed), others))
+            for candidates, on in joins:
+                yield (
+                    candidates.select("post", "conversation", *on)
+                    .join(alike, on=on)
+                    .select(
+                        *("post", "conversation", "source_row", "id", "topic", "value"),
+                        rank=pl.lit(rank, pl.UInt8),
+                    )
+                )
+
+    def _by_id(self, posts: pl.DataFrame) -> pl.DataFrame:
+        """The rows, with the id of each speaker whom they call by a handle."""
+        handles = (
+            posts.select("name", "speaker")
+            .drop_nulls()
+            .unique()
+            .unique("name", keep="none")
+            .join(posts.select(name="speaker"), on="name", how="anti")
+        )
+        return self.rows.with_columns(
+            pl.col("speaker").replace(handles["name"], handles["speaker"])
+        )
+
+    def _refuse_repeated_ids(self, found: pl.DataFrame) -> None:
+        is_repeated = pl.col("conversation").n_unique().over("source_row") > 1
+        repeated = found.drop_nulls("id").filter(is_repeated).sort("source_row")
+        for row in repeated.head(1).to_dicts():
+            raise InputError(
+                f"row {row['source_row']} of {self.name}: several conversations have a post "
+                f"{row['id']!r}; add a `conversation_id` column that says which is meant"
+            )
+
+    def _refuse_conflicts(self, best: pl.DataFrame) -> None:
+        value = pl.col("value").cast(pl.String).str.to_lowercase()
+        clashes = best.filter(pl.col("post").is_duplicated()).filter(
+            value.n_unique().over("post") > 1
+        )
+        if clashes.height:
+            clash = clashes.filter(post=clashes["post"].min()).sort("source_row")
+            one, other = clash.unique("value", keep="first", maintain_order=True)[:2].to_dicts()
+            raise InputError(
+                f"rows {one['source_row']} and {other['source_row']} of {self.name} give one "
+                f"speaker or post both {one['value']!r} and {other['value']!r}; keep one, or add "
+                "a `topic`, `conversation_id` or `id` column that tells them apart"
+            )
