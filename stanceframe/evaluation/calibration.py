@@ -10,8 +10,8 @@ _SURE = 0.8
 def calibration_table(judged: pl.DataFrame) -> pl.DataFrame:
     """For each protocol: the expected calibration error, and the accuracy of the surer half.
 
-    The error is the mean gap between confidence and accuracy over ten bins of equal width. `sure` is
-    the share at confidence 0.8 or more, and `sure_accuracy` the accuracy among them.
+    The error is the mean gap between confidence and accuracy over ten bins of equal width.
+    `sure` is the share at confidence 0.8 or more, and `sure_accuracy` the accuracy among them.
     """
     confidence, right = pl.col("confidence"), pl.col("predicted") == pl.col("gold")
     rated = judged.filter(confidence.is_not_null(), pl.col("predicted") != 0).with_columns(

@@ -12,7 +12,7 @@ from stanceframe.config.settings import Settings
 from stanceframe.errors import InputError, UsageError
 from stanceframe.evaluation.breakdowns import BREAKDOWNS, NO_CONE, valences, with_core_sizes
 from stanceframe.evaluation.calibration import calibration_table
-from stanceframe.evaluation.items import ALL_GIVEN, scored_items
+from stanceframe.evaluation.gold import ALL_GIVEN, scored_items
 from stanceframe.evaluation.outside import answers_by_file, with_predictions
 from stanceframe.evaluation.scoring import PROTOCOLS, judge_all, measure
 from stanceframe.evaluation.stance_file import StanceFile

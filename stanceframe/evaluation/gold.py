@@ -1,85 +1,87 @@
-"""Number the gold stances from 1, and read predicted stances by the same numbers."""
+"""What is scored: each labelled post, and each author once a discussion."""
 
 import polars as pl
 
-from stanceframe.data.stances import stance_sign
-from stanceframe.text.missing import is_missing
+from stanceframe.data.sides import SIDE_NAMES
+from stanceframe.evaluation.numbering import number_gold, number_stances
 
-PRO, CON = 1, 2
-# The number of a predicted stance that the gold labels do not have.
-_OTHER = -1
-_NEUTRAL = ["neutral", "other", "unknown", "unclear"]
-_ZERO = ["0", "0.0"]
-_LABEL = pl.col("label")
-
-
-def plain_stances(table: pl.DataFrame, column: str) -> pl.DataFrame:
-    """The rows whose `column` names a stance, with that in lower case as `label`."""
-    table = table.with_columns(label=pl.col(column).str.strip_chars().str.to_lowercase())
-    is_minus = (_LABEL == "-") & (_LABEL == "+").any()
-    # Beside +1 and -1, a 0 is neutral; beside 1 alone, it is the other side.
-    is_neutral = _LABEL.is_in(_NEUTRAL) | (_LABEL.is_in(_ZERO) & (stance_sign(_LABEL) == -1).any())
-    return table.filter(~is_neutral, ~is_missing(_LABEL, any_case=True) | is_minus)
+LEVELS = ("authors", "posts")
+AUTHOR = ("discussion", "speaker")
+ALL_GIVEN = (
+    "every speaker with a gold stance was also given as a label, so nobody is left to score; "
+    "keep some speakers out of the labels"
+)
 
 
-def polar_name(label: pl.Expr) -> pl.Expr:
-    """`pro` or `con` for a word that means either, and otherwise null."""
-    sign = pl.when(label.is_in(_ZERO)).then(-1).otherwise(stance_sign(label))
-    return sign.replace_strict({1: "pro", -1: "con"}, default=None, return_dtype=pl.String)
+def scored_items(answers: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
+    """A row for each post and each (discussion, author), told apart by `level`.
 
-
-def number_gold(labels: pl.DataFrame) -> pl.DataFrame:
-    """Number each `topic`, `conversation_id` and `gold` that names a stance.
-
-    `pool` is what shares a topic flip, `choices` how many stances it has, and `polar` whether
-    those are pro and con.
+    `gold`, `side` and `stance` become numbers from 1, and 0 is no prediction. Speakers whose stance
+    the user gave are left out. Text becomes categories, which take a fraction of the memory.
     """
-    topic, conversation = "topic:" + pl.col("topic"), "conversation:" + pl.col("conversation_id")
-    labels = (
-        plain_stances(labels, "gold")
-        .with_columns(pool=pl.coalesce(topic, conversation, pl.lit("network")))
-        .with_columns(polar=polar_name(_LABEL).is_not_null().all().over("pool"))
-        .with_columns(label=pl.when("polar").then(polar_name(_LABEL)).otherwise(_LABEL))
-        .with_columns(choices=_LABEL.n_unique().over("pool", "conversation_id"))
-    )
-    # Where each thread has two labels of its own, they hold only within the thread.
-    is_local = (_LABEL.n_unique() > 2) & (pl.col("choices").max() <= 2)
-    pool = pl.when(is_local.over("pool")).then(pl.coalesce(conversation, "pool")).otherwise("pool")
-    labels = labels.with_columns(pool=pool).with_columns(
-        choices=_LABEL.n_unique().over("pool").clip(2)
-    )
-    # Of several parties, each has one number everywhere, though some pools lack a party.
-    rank = _LABEL.rank("dense")
-    number = (
-        pl.when("polar")
-        .then(pl.when(_LABEL == "pro").then(PRO).otherwise(CON))
-        .otherwise(rank if (labels["choices"] > 2).any() else rank.over("pool"))
-    )
-    return labels.with_columns(number=number.cast(pl.Int32))
-
-
-def number_stances(stances: pl.DataFrame, gold: pl.DataFrame) -> pl.DataFrame:
-    """Number each `pool` and predicted `stance` as `number_gold` did the same word.
-
-    A pool is `named` if its gold labels and the predictions use the same words.
-    """
-    pools = gold.select("pool", "polar").unique()
-    known = pl.concat(
-        [gold.select("pool", "label", "number")]
-        + [
-            pools.filter("polar").select("pool", label=pl.lit(name), number=pl.lit(number))
-            for name, number in (("pro", PRO), ("con", CON))
+    rows = _numbered(_compact(answers.lazy()))
+    authors = rows.drop("gold", "side", "stance").unique(AUTHOR, keep="first", maintain_order=True)
+    for name, weight in (("gold", pl.lit(1)), ("side", pl.col("vote")), ("stance", pl.col("vote"))):
+        authors = authors.join(
+            _plurality(rows, name, weight), on=AUTHOR, how="left", maintain_order="left"
+        ).with_columns(pl.col(name).fill_null(0))
+    levels = authors.filter(pl.col("gold") != 0), rows.filter("is_post")
+    return pl.concat(
+        [
+            items.drop("vote", "is_post").with_columns(level=pl.lit(level, pl.Enum(LEVELS)))
+            for level, items in zip(LEVELS, levels, strict=True)
         ],
-        how="vertical_relaxed",
-    ).unique()
-    word = pl.col("stance").str.strip_chars().str.to_lowercase()
-    stances = stances.join(pools, on="pool").with_columns(
-        label=pl.when("polar").then(pl.coalesce(polar_name(word), word)).otherwise(word)
+        how="diagonal",
     )
-    named = known.join(stances, on="label", how="semi")["pool"]
-    return stances.join(known, on=["pool", "label"], how="left").select(
-        "pool",
-        "stance",
-        named=pl.col("pool").is_in(named.implode()),
-        number=pl.when(_LABEL.is_null()).then(0).otherwise(pl.col("number").fill_null(_OTHER)),
+
+
+def _compact(answers: pl.LazyFrame) -> pl.DataFrame:
+    schema = answers.collect_schema()
+    side = pl.col("side")
+    if schema["side"] == pl.String:
+        side = side.replace_strict(list(SIDE_NAMES), range(1, len(SIDE_NAMES) + 1), default=None)
+    return (
+        answers.filter(~pl.col("given"))
+        .with_columns(
+            side=side.fill_null(0).cast(pl.Int32),
+            in_core=pl.col("origin").eq_missing("core"),
+            is_post=pl.col("id").is_not_null(),
+            # How much a post counts towards its author's side.
+            vote=pl.col("vote") if "vote" in schema else pl.lit(1, pl.UInt8),
+        )
+        .drop("id", "name", "origin", "given", strict=False)
+        .cast({pl.String: pl.Categorical})
+        .collect(engine="streaming")
+    )
+
+
+def _numbered(rows: pl.DataFrame) -> pl.DataFrame:
+    """Labels are read once for each distinct value, not once a post."""
+
+    def distinct(keys: list[str]) -> pl.DataFrame:
+        return rows.select(keys).unique().cast(pl.String)
+
+    def replaced(keys: list[str], numbers: pl.DataFrame) -> pl.DataFrame:
+        numbers = numbers.cast({pl.String: pl.Categorical})
+        joined = rows.join(numbers, on=keys, nulls_equal=True, maintain_order="left")
+        return joined.drop(keys[-1]).rename({"number": keys[-1]})
+
+    keys = ["topic", "conversation_id", "gold"]
+    gold = number_gold(distinct(keys))
+    rows = replaced(keys, gold.drop("label"))
+    keys = ["pool", "stance"]
+    return replaced(keys, number_stances(distinct(keys), gold))
+
+
+def _plurality(rows: pl.DataFrame, name: str, weight: pl.Expr) -> pl.DataFrame:
+    """For each author, the value of `name` with the most weight. A tie has none."""
+    total = pl.col("total")
+    return (
+        rows.select(*AUTHOR, name, total=weight)
+        .filter(pl.col(name) != 0)
+        .group_by(*AUTHOR, name)
+        .agg(total.sum())
+        .filter(total == total.max().over(AUTHOR))
+        .unique(AUTHOR, keep="none")
+        .drop("total")
     )

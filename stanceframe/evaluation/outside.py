@@ -6,8 +6,8 @@ from dataclasses import replace
 import polars as pl
 
 from stanceframe.errors import InputError
-from stanceframe.evaluation.gold import CON, PRO, plain_stances, polar_name
-from stanceframe.evaluation.items import AUTHOR
+from stanceframe.evaluation.gold import AUTHOR
+from stanceframe.evaluation.numbering import CON, PRO, plain_stances, polar_name
 from stanceframe.evaluation.stance_file import StanceFile, TableSource
 from stanceframe.pipeline.answers import HAS_COMPANY, predictions_of
 
@@ -73,12 +73,12 @@ def read_predictions(source: TableSource) -> StanceFile:
 
 
 def with_predictions(answers: pl.DataFrame, file: StanceFile) -> tuple[pl.DataFrame, pl.Series]:
-    """The answers with the file's predictions in place of the run's, and its rows that were found."""
+    """The answers with the file's predictions in place of the run's, and its rows found."""
     rows, found = file.match(answers)
     value = pl.col("value")
     if file.rows["value"].dtype == pl.String:
         names = file.rows["value"].unique().sort()
-        side = value.replace_strict(names, pl.int_range(1, len(names) + 1, eager=True), default=None)
+        side = value.cast(pl.Enum(names)).to_physical().cast(pl.Int32) + 1
         stance, vote = value, pl.lit(1.0)
     else:
         side = pl.when(value > 0).then(PRO).when(value < 0).then(CON)

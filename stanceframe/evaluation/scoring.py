@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from stanceframe.evaluation.gold import PRO
-from stanceframe.evaluation.items import LEVELS
+from stanceframe.evaluation.gold import LEVELS
 from stanceframe.evaluation.matching import commonest, matched
+from stanceframe.evaluation.numbering import PRO
 
 # What shares one choice of which side has which stance. As labelled, nothing is chosen.
 PROTOCOLS = {"best-flip": "discussion", "topic-flip": "pool", "as-labelled": None}

@@ -18,7 +18,6 @@ def predictions_of(speakers: pl.Schema) -> list[pl.Expr]:
     ]
 
 
-
 def answer_table(
     corpus: Corpus, gold: pl.Series, speakers: pl.DataFrame, units: pl.DataFrame, discussion: str
 ) -> pl.DataFrame:

@@ -11,7 +11,7 @@ import polars as pl
 from stanceframe.config.composition import Composition
 from stanceframe.data.graph import Graph
 from stanceframe.errors import StanceframeError
-from stanceframe.evaluation.items import scored_items
+from stanceframe.evaluation.gold import scored_items
 from stanceframe.evaluation.scoring import judge, measure, protocols_for
 from stanceframe.pipeline.answers import answer_table
 from stanceframe.pipeline.splitting import split_graph

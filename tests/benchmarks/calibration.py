@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 import stanceframe
 from stanceframe.evaluation.calibration import calibration_table
-from stanceframe.evaluation.items import scored_items
+from stanceframe.evaluation.gold import scored_items
 from stanceframe.evaluation.scoring import judge
 from stanceframe_sides.calibrated import COEFFICIENTS, Calibrated, probability
 from tests.benchmarks.harness import print_head, print_row, real_data

@@ -20,7 +20,7 @@ import stanceframe
 from stanceframe.config.settings import split_arguments
 from stanceframe.evaluation.calibration import calibration_table
 from stanceframe.evaluation.evaluation import answers_of
-from stanceframe.evaluation.items import scored_items
+from stanceframe.evaluation.gold import scored_items
 from stanceframe.evaluation.outside import read_gold, read_predictions, with_predictions
 from stanceframe.evaluation.scoring import judge
 from tests.benchmarks.harness import print_head, print_row, real_data
@@ -100,7 +100,7 @@ def answers_to(row, settings):
         result = stanceframe.compose(data_of(row), **settings)
         answers = answers_of(result, row.gold and read_gold(row.gold))[0].collect()
         units = result.units
-        camps = units["camps"] if "camps" in units else None
+        camps = units["camps"] if "camps" in units.columns else None
         verdicts = units.select("unit", two=pl.lit(camps, pl.String) == "two")
         _runs[key] = answers.join(verdicts, on="unit", maintain_order="left")
     return _runs[key].filter(pl.col("topic").is_in(row.topics)) if row.topics else _runs[key]

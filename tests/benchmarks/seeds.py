@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 import stanceframe
-from stanceframe.evaluation.items import scored_items
+from stanceframe.evaluation.gold import scored_items
 from tests.benchmarks.harness import print_head, print_row, real_data
 
 

@@ -1,0 +1,85 @@
+"""Number the gold stances from 1, and read predicted stances by the same numbers."""
+
+import polars as pl
+
+from stanceframe.data.stances import stance_sign
+from stanceframe.text.missing import is_missing
+
+PRO, CON = 1, 2
+# The number of a predicted stance that the gold labels do not have.
+_OTHER = -1
+_NEUTRAL = ["neutral", "other", "unknown", "unclear"]
+_ZERO = ["0", "0.0"]
+_LABEL = pl.col("label")
+
+
+def plain_stances(table: pl.DataFrame, column: str) -> pl.DataFrame:
+    """The rows whose `column` names a stance, with that in lower case as `label`."""
+    table = table.with_columns(label=pl.col(column).str.strip_chars().str.to_lowercase())
+    is_minus = (_LABEL == "-") & (_LABEL == "+").any()
+    # Beside +1 and -1, a 0 is neutral; beside 1 alone, it is the other side.
+    is_neutral = _LABEL.is_in(_NEUTRAL) | (_LABEL.is_in(_ZERO) & (stance_sign(_LABEL) == -1).any())
+    return table.filter(~is_neutral, ~is_missing(_LABEL, any_case=True) | is_minus)
+
+
+def polar_name(label: pl.Expr) -> pl.Expr:
+    """`pro` or `con` for a word that means either, and otherwise null."""
+    sign = pl.when(label.is_in(_ZERO)).then(-1).otherwise(stance_sign(label))
+    return sign.replace_strict({1: "pro", -1: "con"}, default=None, return_dtype=pl.String)
+
+
+def number_gold(labels: pl.DataFrame) -> pl.DataFrame:
+    """Number each `topic`, `conversation_id` and `gold` that names a stance.
+
+    `pool` is what shares a topic flip, `choices` how many stances it has, and `polar` whether
+    those are pro and con.
+    """
+    topic, conversation = "topic:" + pl.col("topic"), "conversation:" + pl.col("conversation_id")
+    labels = (
+        plain_stances(labels, "gold")
+        .with_columns(pool=pl.coalesce(topic, conversation, pl.lit("network")))
+        .with_columns(polar=polar_name(_LABEL).is_not_null().all().over("pool"))
+        .with_columns(label=pl.when("polar").then(polar_name(_LABEL)).otherwise(_LABEL))
+        .with_columns(choices=_LABEL.n_unique().over("pool", "conversation_id"))
+    )
+    # Where each thread has two labels of its own, they hold only within the thread.
+    is_local = (_LABEL.n_unique() > 2) & (pl.col("choices").max() <= 2)
+    pool = pl.when(is_local.over("pool")).then(pl.coalesce(conversation, "pool")).otherwise("pool")
+    labels = labels.with_columns(pool=pool).with_columns(
+        choices=_LABEL.n_unique().over("pool").clip(2)
+    )
+    # Of several parties, each has one number everywhere, though some pools lack a party.
+    rank = _LABEL.rank("dense")
+    number = (
+        pl.when("polar")
+        .then(pl.when(_LABEL == "pro").then(PRO).otherwise(CON))
+        .otherwise(rank if (labels["choices"] > 2).any() else rank.over("pool"))
+    )
+    return labels.with_columns(number=number.cast(pl.Int32))
+
+
+def number_stances(stances: pl.DataFrame, gold: pl.DataFrame) -> pl.DataFrame:
+    """Number each `pool` and predicted `stance` as `number_gold` did the same word.
+
+    A pool is `named` if its gold labels and the predictions use the same words.
+    """
+    pools = gold.select("pool", "polar").unique()
+    known = pl.concat(
+        [gold.select("pool", "label", "number")]
+        + [
+            pools.filter("polar").select("pool", label=pl.lit(name), number=pl.lit(number))
+            for name, number in (("pro", PRO), ("con", CON))
+        ],
+        how="vertical_relaxed",
+    ).unique()
+    word = pl.col("stance").str.strip_chars().str.to_lowercase()
+    stances = stances.join(pools, on="pool").with_columns(
+        label=pl.when("polar").then(pl.coalesce(polar_name(word), word)).otherwise(word)
+    )
+    named = known.join(stances, on="label", how="semi")["pool"]
+    return stances.join(known, on=["pool", "label"], how="left").select(
+        "pool",
+        "stance",
+        named=pl.col("pool").is_in(named.implode()),
+        number=pl.when(_LABEL.is_null()).then(0).otherwise(pl.col("number").fill_null(_OTHER)),
+    )
