@@ -38,8 +38,15 @@ class Auto(TableOptions):
         return replace(reader.read(paths, context), reader=name)
 
     def read_frame(self, frame: pl.LazyFrame, context: Context) -> Source:
-        reader: Reader = create("reader", "table", **self._settings())
-        return replace(reader.read_frame(frame, context), reader="table")
+        settings = self._settings()
+        able = (
+            name
+            for name, reader in _candidates(context).items()
+            if settings.keys() <= _options(reader) and reader.recognises_frame(frame)
+        )
+        name = next(able, "table")
+        reader: Reader = create("reader", name, **settings)
+        return replace(reader.read_frame(frame, context), reader=name)
 
     def _settings(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in _options(self)}

@@ -1,5 +1,6 @@
 """Turn a file's bytes into text."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -14,8 +15,6 @@ from stanceframe_readers.files import (
     opened,
     whole,
 )
-
-_MEND = "save it as UTF-8 or, for a table, set reader.encoding (cp1252, cp1251, gb18030, ...)"
 
 
 def text_blocks(path: Path, context: Context, encoding: str | None = None) -> Iterator[str]:
@@ -36,7 +35,7 @@ def text_blocks(path: Path, context: Context, encoding: str | None = None) -> It
                 text = (block + rest).removeprefix("\ufeff")
                 yield text.replace("\r\n", "\n") if "\r" in text else text
         except UnicodeError:
-            raise InputError(f"{path} is not all in {encoding}; {_MEND}") from None
+            raise _undecodable(path, encoding) from None
         except LookupError:
             raise UsageError(f"reader.encoding={encoding}: there is no such encoding") from None
 
@@ -48,8 +47,23 @@ def read_text(path: Path) -> str:
 
 def _encoding_of(data: bytes, path: Path) -> str:
     if (encoding := encoding_of(data)) is None:
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; {_MEND}")
+        raise _undecodable(path, "utf_8")
     return encoding
+
+
+def _undecodable(path: Path, encoding: str) -> InputError:
+    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    with opened(path) as (content, _):
+        try:
+            while block := content.read(BLOCK_BYTES):
+                line += decoder.decode(block).count("\n")
+        except UnicodeError as error:
+            line += block[: getattr(error, "start", 0)].count(b"\n")
+    return InputError(
+        f"{path}, line {line} is not text in {codecs.lookup(encoding).name.upper()}; mend that "
+        "line or, if the file is in another encoding, save it as UTF-8 or set reader.encoding "
+        "(cp1252, cp1251, gb18030, ...)"
+    )
 
 
 def _encoding(path: Path, context: Context) -> str:

@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -19,6 +19,9 @@ from stanceframe_readers.files import (
     opened,
     whole,
 )
+
+Batch = tuple[Sequence[int], list[Any]]
+Partial = Annotated[bool, "Leave out a last line of JSON Lines that is cut short."]
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
@@ -51,9 +54,12 @@ def read_document(path: Path, kind: Any) -> Any:
     return values[0]
 
 
-def batches(path: Path, kind: Any, context: Context) -> Iterator[tuple[Sequence[int], list[Any]]]:
-    """The records of a file that holds one, a list of them, or one a line, with their numbers."""
-    for numbers, values in _values(path, kind | list[kind], context):
+def batches(path: Path, kind: Any, context: Context, partial: bool = False) -> Iterator[Batch]:
+    """The records of a file that holds one, a list of them, or one a line, with their numbers.
+
+    With `partial`, a last line that is cut short is left out.
+    """
+    for numbers, values in _values(path, kind | list[kind], context, partial):
         if list in set(map(type, values)):
             lists = [value if isinstance(value, list) else [value] for value in values]
             values = [record for each in lists for record in each]
@@ -63,7 +69,7 @@ def batches(path: Path, kind: Any, context: Context) -> Iterator[tuple[Sequence[
             yield numbers, values
 
 
-def _values(path: Path, kind: Any, context: Context) -> Iterator[tuple[Sequence[int], list[Any]]]:
+def _values(path: Path, kind: Any, context: Context, partial: bool) -> Iterator[Batch]:
     if not _is_json_lines(path):
         values = _decode(whole(path).removeprefix(BOM_UTF8), kind, path)
         yield range(1, len(values) + 1), values
@@ -80,10 +86,26 @@ def _values(path: Path, kind: Any, context: Context) -> Iterator[tuple[Sequence[
             yield range(first, first + count), values
         else:
             # A blank line or a fault: go line by line to learn the numbers.
-            lines = enumerate(block.split(b"\n"), first)
+            lines = list(enumerate(block.split(b"\n"), first))
+            if _is_cut_short(lines[-1][1]):
+                if not partial:
+                    raise InputError(
+                        f"{path}, line {lines[-1][0]} is cut short; export the file again or, to "
+                        "read the lines before it, set reader.partial=true"
+                    )
+                context.note("last lines left out, as they are cut short", 1)
+                lines.pop()
             found = [(n, each) for n, line in lines for each in _decode(line, kind, path, n)]
             yield [number for number, _ in found], [value for _, value in found]
         first += count
+
+
+def _is_cut_short(line: bytes) -> bool:
+    try:
+        msgspec.json.decode(line, type=msgspec.Raw)
+    except _FAULTS as error:
+        return bool(line.strip()) and "truncated" in str(error)
+    return False
 
 
 def _line_count(block: bytes) -> int:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from stanceframe import EXAMPLE, Reader
+from stanceframe_readers.jsonfiles import Partial
 
 Column = str | None
 
@@ -41,6 +42,7 @@ class TableOptions(Reader):
         str | None, "A text file's encoding, if not UTF-8, UTF-16 or Windows-1252."
     ] = None
     sheet: Annotated[str | None, "The sheet of a workbook to read."] = None
+    partial: Partial = False
 
     def example_input(self, folder: Path) -> Path:
         return EXAMPLE
