@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from polars.exceptions import PolarsError
 from scipy.sparse import issparse
 
 from stanceframe.config.composition import Composition
@@ -23,13 +22,14 @@ from stanceframe.edgelists.files import read_graph
 from stanceframe.edgelists.tables import read_edge_table
 from stanceframe.errors import InputError, UsageError
 from stanceframe.ingest.dataset import as_frame
-from stanceframe.io.atomic import atomic_file
-from stanceframe.io.tables import scan_table, write_table
+from stanceframe.io.guard import check_output_file, output_file
+from stanceframe.io.tables import write_table
 from stanceframe.pipeline.execution import Execution, single_threaded_blas
 from stanceframe.pipeline.splitting import split_graph
 from stanceframe.plugin.context import Context, Progress
 
 _SLOTS = ("reducer", "solver", "rounder", "propagator")
+_OUTPUT_SUFFIXES = (".csv", ".parquet", ".txt", "")
 # Above the error of weights that keep 40 bits, relative to their sum.
 _ROUNDING = 1e-11
 _SIDE_NAMES = {1: "A", -1: "B", 0: None}
@@ -74,11 +74,11 @@ class Cut:
         sizes = {"nodes": len(self.nodes), "edges": self.n_edges}
         return sizes | {name: getattr(self, name) for name in names}
 
-    def save(self, path: str | Path) -> None:
-        """Write `table` as CSV, or as Parquet if the name ends so."""
-        path = Path(path).expanduser()
-        check_destination(path, self.source)
-        with atomic_file(path) as temporary:
+    def save(self, path: str | Path, *, force: bool = False) -> None:
+        """Write `table` as CSV or Parquet. Only `force` replaces a file of the user's own."""
+        inputs = [self.source] if self.source else []
+        check_output(path, inputs, force)
+        with output_file(path, inputs, force=force) as temporary:
             write_table(self.table, temporary)
 
 
@@ -135,23 +135,10 @@ def cut(
     )
 
 
-def check_destination(path: Path, source: Path | None) -> None:
-    """Refuse to write over the input, or anything but an empty file or an earlier cut's sides."""
-    if not path.exists():
-        return
-    if source and source.exists() and path.samefile(source):
-        raise UsageError(f"{path} is the input; choose another file for the output")
-    if not path.is_file() or (path.stat().st_size and not _holds_sides(path)):
-        raise UsageError(f"{path} exists, and is not the output of a cut; choose another file")
-
-
-def _holds_sides(path: Path) -> bool:
-    columns = ["node", "side"]
-    try:
-        table = scan_table(path).collect()
-        return table.columns == columns and table["side"].is_in(["A", "B"]).all()
-    except PolarsError:
-        return False
+def check_output(path: str | Path, inputs: Sequence[Path], force: bool) -> None:
+    check_output_file(path, inputs, force=force)
+    if Path(path).suffix.lower() not in _OUTPUT_SUFFIXES:
+        raise UsageError(f"{path}: sides are written as CSV or Parquet; end in .csv or .parquet")
 
 
 def _edges_of(graph: Any, weight: str | None, context: Context) -> EdgeList:

@@ -29,6 +29,7 @@ def cut(
     registry: common.RegistryOption = None,
     seed: common.SeedOption = None,
     jobs: common.JobsOption = None,
+    force: common.ForceOption = False,
     as_json: common.JsonOption = False,
 ) -> None:
     """Split any graph in two, with as much weight as can be found between the sides."""
@@ -38,7 +39,7 @@ def cut(
     if len(inputs) != 1:
         raise UsageError(f"cut takes one graph file, not {len(inputs)}")
     if out:
-        cutting.check_destination(out, Path(inputs[0]))
+        cutting.check_output(out, [Path(inputs[0])], force)
     with common.progress_bars() as progress:
         result = cutting.cut(
             inputs[0],
@@ -51,7 +52,7 @@ def cut(
             **settings,
         )
     if out:
-        result.save(out)
+        result.save(out, force=force)
     summary = result.summary()
     if as_json:
         common.print_json(summary)
