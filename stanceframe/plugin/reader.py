@@ -35,6 +35,10 @@ class Reader(Component):
         """Whether a quick look says that this file or folder is in the reader's format."""
         return False
 
+    def recognises_frame(self, frame: pl.LazyFrame) -> bool:
+        """Whether a data frame has this format's columns. Any other goes to the reader `table`."""
+        return False
+
     def read(self, paths: Sequence[Path], context: Context) -> Source:
         raise NotImplementedError
 
