@@ -67,6 +67,8 @@ class Source:
     reader: str = ""
     # Set by a reader that has itself made the column that `reader.topic` names the `topic`.
     topic_applied: bool = False
+    # How the text marks quotes: "common", "markdown", "tags", or a plugin's own markup.
+    markup: str = "common"
     links: pl.LazyFrame | None = None
     # `speaker` and `name`: the handle to show for each speaker who is known by an id.
     names: pl.LazyFrame | None = None

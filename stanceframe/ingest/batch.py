@@ -36,6 +36,7 @@ class Batch:
     # `speaker` and `name`, once for each speaker who has a handle.
     handles: pl.DataFrame
     links: LinkTable | None
+    markup: str
     whole_input: pl.LazyFrame
     # What was mended before the input was cut. The first batch carries it.
     repairs: Mapping[str, int] = field(default_factory=dict)
@@ -106,7 +107,7 @@ class Batch:
             return posts.with_columns(**blank)
         if "quote_spans" not in posts.columns:
             traced, counts = trace_quotes(
-                posts.select("post", "thread", "parent", "id", "speaker", "text")
+                posts.select("post", "thread", "parent", "id", "speaker", "text"), self.markup
             )
             posts = posts.with_columns(traced["text"])
             # Columns of quotes, where the input has them, are the whole truth about them.

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from stanceframe.config.composition import create
 from stanceframe.data.source import GOLD_COLUMNS, POST_COLUMNS, QUOTE_COLUMNS, REQUIRED_COLUMNS
 from stanceframe.errors import InputError
 from stanceframe.ingest.batch import Batch, refuse_blank
@@ -41,9 +42,7 @@ def partition(
     More posts than that are sorted into batches on disk, so that no step holds all of them.
     """
     if isinstance(scope, str):
-        import pkgutil
-
-        scope = pkgutil.resolve_name(f"stanceframe_scopes.given:{scope.title()}")()
+        scope = create("scope", scope)
     assert isinstance(scope, Scope)
     needs = frozenset(needs)
     repairs: Counter[str] = Counter()
@@ -69,9 +68,11 @@ def partition(
                 context.note("the input is mostly links and has no topic, so it is one network")
             links, conversations = place_links(links, conversations, table, repairs)
         handles = roster.handles.unique("speaker", keep="first")
-        by_tree = scope.by_tree and has_posts
+        by_tree, markup = scope.by_tree and has_posts, dataset.source.markup
         batches = [
-            Batch(rows, held, by_tree, needs, roster.bots, handles, _share(links, held), whole)
+            Batch(
+                rows, held, by_tree, needs, roster.bots, handles, _share(links, held), markup, whole
+            )
             for rows, held in _cut(table, conversations, batch_size, context)
         ]
         context.progress("Reading", 1, 1)

@@ -45,6 +45,12 @@ class Reader(Component):
     def read_frame(self, frame: pl.LazyFrame, context: Context) -> Source:
         raise UsageError("this reader takes files, not a data frame; use reader=table")
 
+    def read_columns(
+        self, data: Path | pl.LazyFrame, columns: Sequence[str], numbers: Sequence[str] = ()
+    ) -> pl.DataFrame:
+        """Those columns of a small table, such as labels. `read_table` asks the reader `table`."""
+        raise NotImplementedError
+
     def example_input(self, folder: Path) -> Path | None:
         """A small input in this format, for the conformance checks. It may be in `folder`."""
         return None
