@@ -1,8 +1,7 @@
 """A ConvoKit corpus folder, read without ConvoKit."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,11 +14,14 @@ from stanceframe_readers.bots import reddit_bots
 from stanceframe_readers.files import walk
 from stanceframe_readers.jsonfiles import JSON_SUFFIXES, has_keys, json_start, read_document
 from stanceframe_readers.platforms.export import Export
-from stanceframe_readers.posts import from_platform, text_series, unescaped
+from stanceframe_readers.platforms.reddit import GONE, reddit_text
+from stanceframe_readers.platforms.tables import Tables
+from stanceframe_readers.posts import from_platform, text_series
 from stanceframe_readers.table.labels import with_labels
 
 _Id = str | int | None
 _SIDE_FILES = ("speakers.json", "users.json", "conversations.json", "corpus.json", "index.json")
+_OF_A_CONVERSATION = ("title", "topic", "subreddit", "page_title")
 
 
 class _Utterance(msgspec.Struct, gc=False):
@@ -37,17 +39,10 @@ class _Utterance(msgspec.Struct, gc=False):
     meta: dict[str, Any] | None = None
 
 
-class _Conversation(msgspec.Struct):
-    """Older corpora have the metadata without `meta` around it."""
-
-    title: Any = None
-    topic: Any = None
-    meta: "_Conversation | None" = None
-
-
 class ConvoKit(Export):
     record = _Utterance
     example = "convokit"
+    same_in_copies = ("speaker", "timestamp", "text")
 
     def holds(self, file: Path) -> bool:
         if file.name in _SIDE_FILES:
@@ -71,17 +66,12 @@ class ConvoKit(Export):
                 )
         return sorted(set(found))
 
-    def read(self, paths: Sequence[Path], context: Context) -> Source:
-        source = super().read(paths, context)
-        sides = {file.with_name("conversations.json") for file in self.files(paths, context)}
-        conversations = {
-            name: each.meta or each
-            for file in sorted(filter(Path.is_file, sides))
-            for name, each in read_document(file, dict[str, _Conversation]).items()
-        }
-        return replace(source, table=_with_conversations(source.table, conversations))
+    def parse_file(self, file: Path, repairs: Counter[str], context: Context) -> Iterator[Tables]:
+        conversations = _conversations(file.with_name("conversations.json"))
+        for part in super().parse_file(file, repairs, context):
+            yield Tables(_with_conversations(part.posts, conversations))
 
-    def posts(self, records: list[_Utterance], repairs: Counter[str]) -> pl.DataFrame:
+    def parse(self, records: list[_Utterance], repairs: Counter[str]) -> Tables:
         columns: dict[str, list[Any]] = {
             "conversation_id": [_either(each.conversation_id, each.root) for each in records],
             "id": [each.id for each in records],
@@ -90,48 +80,55 @@ class ConvoKit(Export):
             "text": [each.text for each in records],
             "timestamp": [each.timestamp for each in records],
         }
-        metas = [each.meta or {} for each in records]
-        for name in dict.fromkeys(chain.from_iterable(metas)):
-            values = [meta.get(name) for meta in metas]
-            # Parses and vectors are large, and of no use here.
-            if not {dict, list} & set(map(type, values)):
-                name = name.lower() if name.lower() in GOLD_COLUMNS else name
-                columns[f"metadata_{name}" if name in POST_COLUMNS else name] = values
-        posts = pl.DataFrame([text_series(name, values) for name, values in columns.items()])
-        return posts.with_columns(timestamp=from_platform(pl.col("timestamp")))
+        for name, values in _plain_columns([each.meta or {} for each in records]):
+            name = name.lower() if name.lower() in GOLD_COLUMNS else name
+            columns[f"metadata_{name}" if name in POST_COLUMNS else name] = values
+        posts = pl.LazyFrame([text_series(name, values) for name, values in columns.items()])
+        return Tables(posts.with_columns(timestamp=from_platform(pl.col("timestamp"))))
 
-    def platform_bots(self, table: pl.LazyFrame) -> tuple[str, ...]:
-        """The best known corpora are from Reddit."""
-        return reddit_bots(table)
-
-    def finished(self, table: pl.LazyFrame, repairs: Counter[str]) -> pl.LazyFrame:
-        names = table.collect_schema().names()
+    def finished(self, tables: Tables, repairs: Counter[str]) -> Source:
+        posts = tables.posts
+        names = posts.collect_schema().names()
         for gold in set(GOLD_COLUMNS).intersection(names):
-            table = with_labels(table, gold, {})
-        if "subreddit" in names:
-            table = table.with_columns(unescaped(pl.col("text")))
-        return table
+            posts = with_labels(posts, gold, {})
+        if posts.select(pl.col("conversation_id").has_nulls()).collect().item():
+            posts = posts.drop("conversation_id")
+        # The best known corpora are from Reddit, and not all of them say so.
+        bots = reddit_bots(posts)
+        if "subreddit" not in names:
+            return Source(posts, bots=bots)
+        return Source(posts.with_columns(reddit_text(pl.col("text")).alias("text")), bots=bots)
 
 
 def _either(value: _Id, older: _Id) -> _Id:
     return older if value is None else value
 
 
-def _with_conversations(table: pl.LazyFrame, facts: dict[str, _Conversation]) -> pl.LazyFrame:
-    """A conversation's title starts its opening post, and its `topic` is its posts' topic."""
-    if table.select(pl.col("conversation_id").has_nulls()).collect().item():
-        return table.drop("conversation_id")
-    titles = {name: each.title for name, each in facts.items() if isinstance(each.title, str)}
-    topics = {name: each.topic for name, each in facts.items() if isinstance(each.topic, str)}
-    conversation = pl.col("conversation_id")
-    if topics:
-        table = table.with_columns(topic=conversation.replace_strict(topics, default=None))
-    if not titles:
-        return table
-    openings = pl.LazyFrame({"conversation_id": list(titles), "_title": list(titles.values())})
-    titled = pl.concat_str("_title", "text", separator="\n\n", ignore_nulls=True).str.strip_chars()
-    return (
-        table.join(openings, on="conversation_id", how="left", maintain_order="left")
-        .with_columns(text=pl.when(pl.col("id") == conversation).then(titled).otherwise("text"))
-        .drop("_title")
-    )
+def _plain_columns(metas: list[dict[str, Any]]) -> Iterator[tuple[str, list[Any]]]:
+    for name in dict.fromkeys(chain.from_iterable(metas)):
+        values = [meta.get(name) for meta in metas]
+        # Parses and vectors are large, and of no use here.
+        if not {dict, list} & set(map(type, values)):
+            yield name, values
+
+
+def _conversations(file: Path) -> pl.DataFrame:
+    """Each conversation's title, topic and forum. Older corpora have no `meta` around them."""
+    found = read_document(file, dict[str, dict[str, Any]]) if file.is_file() else {}
+    metas = [each.get("meta") or each for each in found.values()]
+    facts = [text_series(*each) for each in _plain_columns(metas) if each[0] in _OF_A_CONVERSATION]
+    return pl.DataFrame([text_series("conversation_id", list(found)), *facts])
+
+
+def _with_conversations(posts: pl.LazyFrame, conversations: pl.DataFrame) -> pl.LazyFrame:
+    """A conversation's title starts its opening post, and its other facts go to all its posts."""
+    own = set(posts.collect_schema()) - {"conversation_id"}
+    facts = conversations.lazy().rename({"title": "_title"}, strict=False).drop(own, strict=False)
+    posts = posts.join(facts, on="conversation_id", how="left", maintain_order="left")
+    if "title" not in conversations.columns:
+        return posts
+    text = pl.col("text")
+    words = pl.when(~text.is_in(GONE)).then(text)
+    titled = pl.concat_str("_title", words, separator="\n\n", ignore_nulls=True).str.strip_chars()
+    is_opening = pl.col("id") == pl.col("conversation_id")
+    return posts.with_columns(text=pl.when(is_opening).then(titled).otherwise(text)).drop("_title")

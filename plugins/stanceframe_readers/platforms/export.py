@@ -1,8 +1,8 @@
 """What the platforms' readers share: finding the files, streaming them, and merging copies."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
@@ -12,6 +12,8 @@ import polars as pl
 from stanceframe import Context, Reader, Source
 from stanceframe_readers.files import files_in, note_left_out, walk
 from stanceframe_readers.jsonfiles import JSON_SUFFIXES, batches, has_keys, json_start
+from stanceframe_readers.platforms.sites import separate_sites
+from stanceframe_readers.platforms.tables import POST_KEY, Tables, completed_links
 from stanceframe_readers.posts import EXAMPLES, counted, no_posts
 from stanceframe_readers.spooling import Spool
 from stanceframe_readers.table.formats import TABLE_SUFFIXES
@@ -25,22 +27,21 @@ _FILES_TO_SNIFF = 20
 
 @dataclass(kw_only=True)
 class Export(Reader):
-    """A subclass gives the msgspec type of a record, and turns a batch of records into posts."""
+    """A subclass gives the msgspec type of a record, and turns a batch of records into tables."""
 
     record: ClassVar[Any]
     # A file is the platform's if its start has all the keys of one of these.
     signatures: ClassVar[tuple[str, ...]]
     example: ClassVar[str]
+    # Where each site numbers its own posts: the columns in which two copies of a post agree.
+    same_in_copies: ClassVar[tuple[str, ...]] = ()
 
-    def posts(self, records: list[Any], repairs: Counter[str]) -> pl.DataFrame:
+    def parse(self, records: list[Any], repairs: Counter[str]) -> Tables:
         raise NotImplementedError
 
-    def finished(self, table: pl.LazyFrame, repairs: Counter[str]) -> pl.LazyFrame:
-        """Whatever needs all the posts."""
-        return table
-
-    def platform_bots(self, table: pl.LazyFrame) -> tuple[str, ...]:
-        return ()
+    def finished(self, tables: Tables, repairs: Counter[str]) -> Source:
+        """Whatever needs the whole input."""
+        raise NotImplementedError
 
     def holds(self, file: Path) -> bool:
         start = json_start(file)
@@ -58,22 +59,49 @@ class Export(Reader):
         note_left_out([file for file in found if not chosen[file]], context)
         return [file for file in found if chosen[file]]
 
+    def parse_file(self, file: Path, repairs: Counter[str], context: Context) -> Iterator[Tables]:
+        for _, records in batches(file, self.record, context):
+            yield self.parse(records, repairs)
+
     def read(self, paths: Sequence[Path], context: Context) -> Source:
         repairs: Counter[str] = Counter()
         files = self.files(paths, context)
-        table = Spool(context).keep(self._frames(files, repairs, context))
-        if not table.collect_schema():
-            raise no_posts(paths)
-        table = self.finished(_without_copies(table, repairs), repairs)
-        return Source(table, repairs=counted(repairs), bots=self.platform_bots(table))
+        tracked = context.track("Reading files", files) if len(files) > 1 else files
+        parts = (
+            part.in_file(number) if self.same_in_copies else part
+            for number, file in enumerate(tracked)
+            for part in self.parse_file(file, repairs, context)
+        )
+        tables = self.gathered(parts, paths, context)
+        if self.same_in_copies:
+            tables = separate_sites(tables, files, self.same_in_copies, repairs)
+        return self.source(tables, repairs)
 
-    def _frames(
-        self, files: list[Path], repairs: Counter[str], context: Context
-    ) -> Iterator[pl.DataFrame]:
-        for file in context.track("Reading files", files) if len(files) > 1 else files:
-            for _, records in batches(file, self.record, context):
-                if (posts := self.posts(records, repairs)).height:
-                    yield posts
+    def gathered(
+        self, parts: Iterable[Tables], paths: Sequence[Path | str], context: Context
+    ) -> Tables:
+        tables = Tables.stack(parts, Spool(context))
+        if _is_empty(tables.posts) and _is_empty(tables.links):
+            raise no_posts(list(map(Path, paths)))
+        return tables
+
+    def source(self, tables: Tables, repairs: Counter[str]) -> Source:
+        names = tables.names.group_by("speaker").agg(pl.col("name").min()).sort("speaker").collect()
+        source = self.finished(
+            replace(tables, posts=_without_copies(tables.posts, repairs)), repairs
+        )
+        links = None
+        if source.links is not None and not _is_empty(source.links):
+            links = completed_links(source.links, source.table, repairs)
+            if _is_empty(source.table):
+                source = Source(links.drop("conversation_id", strict=False), kind="links")
+                links = None
+        return replace(
+            source,
+            links=links,
+            names=names.lazy() if names.height else None,
+            repairs=counted(repairs),
+        )
 
 
 def count_incomplete(table: pl.LazyFrame, lacks_replies: pl.Expr, repairs: Counter[str]) -> None:
@@ -81,13 +109,16 @@ def count_incomplete(table: pl.LazyFrame, lacks_replies: pl.Expr, repairs: Count
     repairs[INCOMPLETE] += threads.collect().item()
 
 
+def _is_empty(table: pl.LazyFrame) -> bool:
+    return table.head(1).collect().is_empty()
+
+
 def _without_copies(table: pl.LazyFrame, repairs: Counter[str]) -> pl.LazyFrame:
-    """A platform's ids are its own, so rows that share one are a post before and after an edit.
+    """Within a site, rows that share an id are one post, perhaps before and after an edit.
 
     The copy that says most is kept, in whatever order the files come.
     """
-    ids = ("conversation_id", "id")
-    key = pl.struct(ids).hash()
+    key = pl.struct(POST_KEY).hash()
     keys = table.select(key).collect().to_series()
     if keys.n_unique() == len(keys):
         return table
@@ -99,6 +130,6 @@ def _without_copies(table: pl.LazyFrame, repairs: Counter[str]) -> pl.LazyFrame:
         -pl.col("text").str.len_bytes().cast(pl.Int64),
         *(name for name, kind in copies.schema.items() if not kind.is_nested()),
         nulls_last=True,
-    ).unique(ids, keep="first", maintain_order=True)
+    ).unique(POST_KEY, keep="first", maintain_order=True)
     repairs["repeated posts counted once"] += copies.height - kept.height
     return pl.concat([table.filter(~repeated), kept.lazy()])
