@@ -50,3 +50,8 @@ def stanceframe_components() -> list[Descriptor]:
         _reader("bluesky", "platforms.bluesky:Bluesky", "Bluesky threads, from getPostThread."),
         _reader("discourse", "platforms.discourse:Discourse", "The pages of Discourse topics."),
     ]
+
+
+@hookimpl
+def stanceframe_markups() -> dict[str, str]:
+    return {name: f"{__name__}.markup:{name}" for name in ("common", "markdown", "tags")}

@@ -1,9 +1,11 @@
 """Find the installed components. Nothing heavy is imported here."""
 
-from collections.abc import Callable, Iterable
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 import pluggy
@@ -24,6 +26,16 @@ class _Hooks:
         """Return a descriptor for each component, without importing its implementation."""
         raise NotImplementedError
 
+    @_hookspec
+    def stanceframe_markups(self) -> Mapping[str, str]:
+        """Return "module:function" for each name that a reader may give as `Source.markup`.
+
+        The function takes a data frame of `post` and `text`, and returns two: the own `text` of
+        each `post` that quotes; and for each quote its `post`, its `words`, the id `cited` and
+        the speaker `named` by its markup (or null), and its `offset` in the own text.
+        """
+        raise NotImplementedError
+
 
 @dataclass
 class Registry:
@@ -31,17 +43,25 @@ class Registry:
 
     descriptors: list[Descriptor] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
+    markups: dict[str, str] = field(default_factory=dict)
 
     def add_plugin(self, entry_point: EntryPoint) -> None:
         """Load one plugin under its own guard, so that a broken one harms no other."""
         distribution = entry_point.dist.name if entry_point.dist else entry_point.name
         try:
-            found = [replace(each, distribution=distribution) for each in _ask(entry_point)]
+            found, markups = _ask(entry_point)
         except (Exception, SystemExit) as error:
             plugin = f"{entry_point.name} ({distribution})"
             self.failures[plugin] = f"{type(error).__name__}: {error}"
         else:
-            self.descriptors += found
+            self.descriptors += [replace(each, distribution=distribution) for each in found]
+            self.markups |= markups
+
+    def markup(self, name: str) -> Callable[..., Any]:
+        if name not in self.markups:
+            raise unknown("markup", name, self.markups)
+        split_quotes: Callable[..., Any] = resolve_name(self.markups[name])
+        return split_quotes
 
     def in_slot(self, slot: str) -> list[Descriptor]:
         if slot not in SLOTS:
@@ -76,7 +96,7 @@ class Registry:
         return UsageError(message)
 
 
-def _ask(entry_point: EntryPoint) -> list[Descriptor]:
+def _ask(entry_point: EntryPoint) -> tuple[list[Descriptor], dict[str, str]]:
     manager = pluggy.PluginManager(PROJECT)
     manager.add_hookspecs(_Hooks)
     manager.register(entry_point.load())
@@ -87,7 +107,7 @@ def _ask(entry_point: EntryPoint) -> list[Descriptor]:
     for descriptor in found:
         if descriptor.slot not in SLOTS:
             raise unknown("slot", descriptor.slot, SLOTS)
-    return found
+    return found, dict(ChainMap(*manager.hook.stanceframe_markups()))
 
 
 @cache

@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from stanceframe.ingest import quotes
+from stanceframe.ingest import quote_search
 from stanceframe.ingest.quotes import UNTRACED, trace_quotes
 from tests.debates import edges, posts, stem
 
@@ -88,7 +88,7 @@ def test_another_thread_is_not_searched():
 
 
 def test_in_a_long_thread_only_the_opening_post_is_found_from_afar(monkeypatch):
-    monkeypatch.setattr(quotes, "_WINDOW", 50)
+    monkeypatch.setattr(quote_search, "_WINDOW", 50)
     found = traced(CLAIM, OTHER, "x" * 60, f"> {CLAIM}\n\n> {OTHER}")
     assert found[1:] == ([("1", "ann", 0)], {UNTRACED: 1})
 

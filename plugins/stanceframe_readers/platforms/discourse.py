@@ -162,8 +162,9 @@ def _words(cooked: str, topic: int) -> tuple[str, list[str]]:
         attributes = dict(_ATTRIBUTE.findall(tag[3])) if name in ("aside", "img") else {}
         classes = attributes.get("class", "").split()
         if name == "aside" and not closes:
-            opening = _quote_tag(attributes, topic) if "quote" in classes else None
-            if "quote" in classes and not opening and not asides and "data-username" in attributes:
+            is_quote = "quote" in classes and not _is_preview(attributes, cooked, done)
+            opening = _quote_tag(attributes, topic) if is_quote else None
+            if is_quote and not opening and not asides and "data-username" in attributes:
                 quoted_elsewhere.append(html.unescape(attributes["data-username"]))
             asides.append(opening)
             in_heading = True
@@ -183,11 +184,16 @@ def _words(cooked: str, topic: int) -> tuple[str, list[str]]:
     return re.sub(r"\n\s*\n", "\n\n", text).strip(), quoted_elsewhere
 
 
+def _is_preview(attributes: dict[str, str], cooked: str, start: int) -> bool:
+    """A link to a post is shown like a quote of it, but under the topic's title, with no name."""
+    heading = cooked[start : cooked.find("<blockquote", start)]
+    return "data-username" not in attributes and "<a " in heading
+
+
 def _quote_tag(attributes: dict[str, str], topic: int) -> str | None:
-    """None for a quote from another topic, and for the preview of a link to a post."""
+    """None for a quote from another topic."""
     speaker, post = attributes.get("data-username"), attributes.get("data-post")
-    is_preview = post and speaker is None
-    if is_preview or attributes.get("data-topic", str(topic)) != str(topic):
+    if attributes.get("data-topic", str(topic)) != str(topic):
         return None
     cited = f", post:{post}" if post else ""
     return f'[quote="{speaker or ""}{cited}"]'

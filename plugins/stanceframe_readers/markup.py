@@ -17,6 +17,10 @@ _INNER_QUOTE = rf"{_MARK} *(?:>|&gt;)"
 # As imageboards cite a post.
 _POST_LINK = rf"{_MARK}(?:>|&gt;)(\d+)\s*$"
 
+# Where a Markdown paragraph stops: at a blank line, a list, a heading, a rule or code.
+_PARAGRAPH_END = r"^\s*$|^ {0,3}(?:[-+*]\s|1[.)]\s|#|```|---|\*\*\*|___)"
+_EMPTY_QUOTE = r"^(?:\s|>|&gt;)*$"
+
 _TAG = re.compile(
     r"\[(?P<bb_end>/)?quote(?P<bb>[ =:][^\]\n]{0,300})?\]"
     r"|<(?P<html_end>/)?blockquote(?P<html>\s[^<>]{0,1000})?>",
@@ -33,6 +37,9 @@ _CITED_SPEAKER = re.compile(
 _OTHER_TAGS = re.compile(r"</?[a-z][^<>]*>|\[/?[a-z*]{1,6}(?:=[^\[\]]*)?\]", re.IGNORECASE)
 
 
+_Split = tuple[pl.DataFrame, pl.DataFrame]
+
+
 class _Piece(NamedTuple):
     """Text outside tags, or a quote's words with what its tag says of the source."""
 
@@ -42,14 +49,42 @@ class _Piece(NamedTuple):
     named: str | None = None
 
 
-def split_quotes(posts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The own `text` of each `post` that quotes, and a row for each outermost quote.
+def common(posts: pl.DataFrame) -> _Split:
+    """Tags, and lines that each start with `>`, as in mail and on imageboards."""
+    return _split(posts, _depth_by_marks())
 
-    A quote has its `post`, its `words` less those of quotes inside it, the post id `cited` and
-    the speaker `named` by its markup, and the `offset` in the own text at which it stood.
-    """
-    marked = posts.select("post", "text").filter(pl.col("text").str.contains(_ANY_SIGN))
-    runs = _runs(_pieces(marked))
+
+def markdown(posts: pl.DataFrame) -> _Split:
+    """As `common`, but a quote runs on to the end of its paragraph."""
+    line, depth = pl.col("text"), _depth_by_marks()
+    starts_text = pl.col("piece").ne_missing(pl.col("piece").shift())
+    paragraph_depth = (
+        pl.when(line.str.contains(_EMPTY_QUOTE))
+        .then(0)
+        .when((depth > 0) | starts_text | line.str.contains(_PARAGRAPH_END))
+        .then(depth)
+    )
+    return _split(posts, pl.max_horizontal(depth, paragraph_depth.forward_fill()))
+
+
+def tags(posts: pl.DataFrame) -> _Split:
+    """Only BBCode and HTML: a line that starts with `>` is the speaker's own."""
+    return _split(posts, pl.lit(0))
+
+
+def _depth_by_marks() -> pl.Expr:
+    """For each line: 0 for own words, 1 in a quote, and 2 in a quote within a quote."""
+    line = pl.col("text")
+    in_code = _sum_so_far(line.str.starts_with("```").cast(pl.UInt32), "piece") % 2 == 1
+    marked = (
+        line.str.contains(_MARK) & ~line.str.contains(_NOT_A_QUOTE) & ~in_code & ~pl.col("tagged")
+    )
+    return pl.when(marked).then(1 + line.str.contains(_INNER_QUOTE)).otherwise(0)
+
+
+def _split(posts: pl.DataFrame, depth: pl.Expr) -> _Split:
+    """Quotes inside a quote are left out of its words, and get no row."""
+    runs = _runs(_pieces(posts.filter(pl.col("text").str.contains(_ANY_SIGN))), depth)
     quoted, words = pl.col("quoted"), pl.col("words")
     runs = runs.filter(pl.col("post").is_in(runs.filter("quoted")["post"].implode()))
     own = pl.when(~quoted & (words != "")).then(words)
@@ -80,19 +115,15 @@ def _pieces(posts: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([plain, pl.DataFrame(rows, kinds, orient="row")], how="diagonal")
 
 
-def _runs(pieces: pl.DataFrame) -> pl.DataFrame:
+def _runs(pieces: pl.DataFrame, depth: pl.Expr) -> pl.DataFrame:
     """Each stretch of lines that are all quoted, or all the speaker's own."""
     line, tagged = pl.col("text"), pl.col("tagged")
     lines = pieces.with_row_index("piece").with_columns(line.str.split("\n")).explode("text")
-    in_code = _sum_so_far(line.str.starts_with("```").cast(pl.UInt32), "piece") % 2 == 1
-    lines = lines.with_columns(
-        marked=line.str.contains(_MARK) & ~line.str.contains(_NOT_A_QUOTE) & ~in_code & ~tagged
-    )
+    lines = lines.with_columns(depth=depth)
+    lines = lines.with_columns(marked=pl.col("depth") > 0, inner=pl.col("depth") > 1)
     marked = pl.col("marked")
     lines = lines.with_columns(
         run=(pl.col("piece").cast(pl.UInt64) * 2 + marked).rle_id(),
-        inner=marked & line.str.contains(_INNER_QUOTE),
-    ).with_columns(
         text=pl.when(~marked).then(line).when(~pl.col("inner")).then(line.str.replace(_MARK, "")),
         cited=pl.coalesce("cited", pl.when("inner").then(line).str.extract(_POST_LINK)),
     )
