@@ -41,6 +41,7 @@ from .errors import unknown as unknown
 from .evaluation.evaluation import Evaluation as Evaluation
 from .ingest.dataset import EXAMPLE as EXAMPLE
 from .ingest.small_tables import read_table as read_table
+from .ingest.speakers import is_placeholder as is_placeholder
 from .io.decoding import encoding_of as encoding_of
 from .io.guard import OutputFolder as OutputFolder
 from .io.guard import check_output_file as check_output_file
