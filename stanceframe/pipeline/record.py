@@ -2,17 +2,16 @@
 
 import platform
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
-
-import polars as pl
 
 from stanceframe.config.composition import Composition
 from stanceframe.config.recipes import RUN_FORMAT
 from stanceframe.data.corpus import Corpus
 from stanceframe.ingest.batch import Batch
 from stanceframe.ingest.dataset import Dataset
+from stanceframe.ingest.sampling import with_text
 from stanceframe.io.hashing import hash_path
 from stanceframe.plugin.context import Context
 from stanceframe.plugin.registry import UNPACKAGED
@@ -62,20 +61,4 @@ class Run:
         self, conversation_ids: Iterable[str], post_ids: Iterable[str] | None = None
     ) -> Corpus:
         """Read these conversations again with their text: whole, or only these posts of them."""
-        wanted = pl.col("conversation_id").is_in(list(conversation_ids))
-        first = self.batches[0]
-        held = [(batch, batch.conversations.filter(wanted)) for batch in self.batches]
-        table = first.whole_input
-        if "text" in first.needs:
-            table = pl.concat(
-                [batch.scan() for batch, found in held if found.height] or [first.scan()]
-            )
-        if post_ids is not None:
-            wanted &= pl.col("id").is_in(list(post_ids))
-        batch = replace(
-            first,
-            rows=table.filter(wanted).collect(),
-            conversations=pl.concat([found for _, found in held]),
-            needs=first.needs | {"text"},
-        )
-        return batch.load()[0]
+        return with_text(self.batches, conversation_ids, post_ids).load()[0]

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from stanceframe.config.composition import Choice, choose_slot, merge_settings
+from stanceframe.config.composition import Choice, choose_slot, create, merge_settings
 from stanceframe.config.recipes import load_recipe
 from stanceframe.data.corpus import Corpus
 from stanceframe.data.source import GOLD_COLUMNS, POST_COLUMNS, Source
@@ -97,7 +97,7 @@ class PairReader:
             yield _chunk(rows, corpus)
 
     def _corpora(self, source: Source, context: Context) -> Iterator[tuple[Corpus, pl.DataFrame]]:
-        scope = self.scope if "solve" in self.needs else "conversation"
+        scope = create("scope", self.scope if "solve" in self.needs else "conversation")
         # `ORDER` travels as metadata.
         needs = self.needs | {"text", "metadata"}
         for batch in partition(

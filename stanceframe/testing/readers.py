@@ -8,6 +8,7 @@ from unittest import SkipTest
 import numpy as np
 import polars as pl
 
+from stanceframe.config.composition import create
 from stanceframe.data.source import Source
 from stanceframe.errors import StanceframeError
 from stanceframe.ingest.dataset import open_dataset, reading
@@ -54,7 +55,9 @@ def reads(subject: Subject) -> None:
     if dataset.source.kind == "pairs":
         expect(dataset.source.table.select(TEXT_COLUMNS).collect().height, "it gave no pair")
     else:
-        partition(dataset, "conversation", ("text", "quotes", "metadata"), context)[0].load()
+        partition(
+            dataset, create("scope", "conversation"), ("text", "quotes", "metadata"), context
+        )[0].load()
 
 
 @check("ids-are-text", "reader")
@@ -95,7 +98,7 @@ def refuses_junk(subject: Subject) -> None:
         context = Context()
         try:
             dataset = open_dataset(path, subject.choice, context)
-            partition(dataset, "conversation", (), context)[0].load()
+            partition(dataset, create("scope", "conversation"), (), context)[0].load()
         except (StanceframeError, OSError):
             continue
         expect(False, "it read posts from random bytes")

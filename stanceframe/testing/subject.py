@@ -9,7 +9,7 @@ from unittest import SkipTest
 
 import polars as pl
 
-from stanceframe.config.composition import Choice, Composition, choose
+from stanceframe.config.composition import Choice, Composition, choose, create
 from stanceframe.config.recipes import load_recipe
 from stanceframe.data.corpus import Corpus
 from stanceframe.data.source import Source
@@ -63,7 +63,9 @@ class Subject:
             source = Source(source.table.filter(rows))
         dataset = Dataset(source, "table", source.bots, (), context.scratch)
         needs = self.needs if needs is None else needs
-        return partition(dataset, "conversation", needs, context, _MOST_POSTS)[0].load()
+        return partition(dataset, create("scope", "conversation"), needs, context, _MOST_POSTS)[
+            0
+        ].load()
 
     def skip_unless_signed(self) -> None:
         if "positive-weights" in self.needs:
