@@ -11,7 +11,7 @@ CLAIM = "Deliveries don't arrive by bicycle"
 OTHER = "The buses will run on time at last"
 
 
-def traced(*texts, parent=None, thread=0):
+def traced(*texts, parent=None, thread=0, markup="common"):
     """Posts 1, 2, ... by ann, bob, ...; the last one's own words, its quotes, and the repairs."""
     table = pl.DataFrame({"text": texts}).with_row_index("post")
     is_last = pl.col("post") == len(texts) - 1
@@ -21,7 +21,7 @@ def traced(*texts, parent=None, thread=0):
         id=(pl.col("post") + 1).cast(pl.String),
         speaker=pl.Series(["ann", "bob", "cy", "dee"][: len(texts)]),
     )
-    found, repairs = trace_quotes(table)
+    found, repairs = trace_quotes(table, markup)
     text, spans = found.row(-1)
     return text, [tuple(span.values()) for span in spans or ()], repairs
 
@@ -55,6 +55,21 @@ def test_each_markup(quote):
 )
 def test_what_only_looks_like_a_quote_stays(text):
     assert traced(CLAIM, text, parent=1) == (text, [], {})
+
+
+@pytest.mark.parametrize(
+    ("markup", "text", "own"),
+    [
+        ("markdown", f"> {CLAIM}\nat all\n\nNo", "No"),
+        ("markdown", f"> {CLAIM}\n>\nNo", "No"),
+        ("markdown", f"> {CLAIM}\n- No", "- No"),
+        ("markdown", f"> > {OTHER}\nstill\n\n> {CLAIM}", ""),
+        ("common", f"> {CLAIM}\nNo", "No"),
+        ("tags", f"[quote]{CLAIM}[/quote]> No", "> No"),
+    ],
+)
+def test_the_markup_says_where_a_quote_ends(markup, text, own):
+    assert traced(f"> {OTHER}", CLAIM, text, markup=markup)[:2] == (own, [("2", "bob", 0)])
 
 
 def test_several_quotes_keep_their_order_and_places():

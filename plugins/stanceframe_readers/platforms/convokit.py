@@ -97,7 +97,8 @@ class ConvoKit(Export):
         bots = reddit_bots(posts)
         if "subreddit" not in names:
             return Source(posts, bots=bots)
-        return Source(posts.with_columns(reddit_text(pl.col("text")).alias("text")), bots=bots)
+        posts = posts.with_columns(text=reddit_text(pl.col("text")))
+        return Source(posts, bots=bots, markup="markdown")
 
 
 def _either(value: _Id, older: _Id) -> _Id:

@@ -112,7 +112,7 @@ class Discourse(Export):
             timestamp=from_platform(pl.col("timestamp")),
         )
         posts = posts.drop("account", "unnumbered_account", "posts_in_topic", "is_spoken")
-        return Source(posts, links=tables.links, bots=("system", "discobot"))
+        return Source(posts, links=tables.links, bots=("system", "discobot"), markup="tags")
 
 
 def _row(post: _Post, page: _Page, links: list[Link]) -> _Row:

@@ -9,9 +9,9 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from stanceframe import Context, Reader, Source
+from stanceframe import Context, Reader, Source, is_placeholder
 from stanceframe_readers.files import files_in, note_left_out, walk
-from stanceframe_readers.jsonfiles import JSON_SUFFIXES, batches, has_keys, json_start
+from stanceframe_readers.jsonfiles import JSON_SUFFIXES, Partial, batches, has_keys, json_start
 from stanceframe_readers.platforms.sites import separate_sites
 from stanceframe_readers.platforms.tables import POST_KEY, Tables, completed_links
 from stanceframe_readers.posts import EXAMPLES, counted, no_posts
@@ -35,6 +35,8 @@ class Export(Reader):
     example: ClassVar[str]
     # Where each site numbers its own posts: the columns in which two copies of a post agree.
     same_in_copies: ClassVar[tuple[str, ...]] = ()
+
+    partial: Partial = False
 
     def parse(self, records: list[Any], repairs: Counter[str]) -> Tables:
         raise NotImplementedError
@@ -60,7 +62,7 @@ class Export(Reader):
         return [file for file in found if chosen[file]]
 
     def parse_file(self, file: Path, repairs: Counter[str], context: Context) -> Iterator[Tables]:
-        for _, records in batches(file, self.record, context):
+        for _, records in batches(file, self.record, context, self.partial):
             yield self.parse(records, repairs)
 
     def read(self, paths: Sequence[Path], context: Context) -> Source:
@@ -86,9 +88,9 @@ class Export(Reader):
         return tables
 
     def source(self, tables: Tables, repairs: Counter[str]) -> Source:
-        names = tables.names.group_by("speaker").agg(pl.col("name").min()).sort("speaker").collect()
+        names = tables.names.unique().sort(pl.all()).collect()
         source = self.finished(
-            replace(tables, posts=_without_copies(tables.posts, repairs)), repairs
+            replace(tables, posts=without_copies(tables.posts, repairs)), repairs
         )
         links = None
         if source.links is not None and not _is_empty(source.links):
@@ -113,23 +115,24 @@ def _is_empty(table: pl.LazyFrame) -> bool:
     return table.head(1).collect().is_empty()
 
 
-def _without_copies(table: pl.LazyFrame, repairs: Counter[str]) -> pl.LazyFrame:
+def without_copies(table: pl.LazyFrame, repairs: Counter[str]) -> pl.LazyFrame:
     """Within a site, rows that share an id are one post, perhaps before and after an edit.
 
     The copy that says most is kept, in whatever order the files come.
     """
-    key = pl.struct(POST_KEY).hash()
+    ids = [name for name in POST_KEY if name in table.collect_schema()]
+    key = pl.struct(ids).hash()
     keys = table.select(key).collect().to_series()
     if keys.n_unique() == len(keys):
         return table
     repeated = key.is_in(keys.filter(keys.is_duplicated()).unique().implode())
-    is_anonymous = (pl.col("speaker") == "[deleted]").fill_null(True)
+    is_anonymous = is_placeholder(pl.col("speaker"))
     copies = table.filter(repeated).collect()
     kept = copies.sort(
         is_anonymous,
         -pl.col("text").str.len_bytes().cast(pl.Int64),
         *(name for name, kind in copies.schema.items() if not kind.is_nested()),
         nulls_last=True,
-    ).unique(POST_KEY, keep="first", maintain_order=True)
+    ).unique(ids, keep="first", maintain_order=True)
     repairs["repeated posts counted once"] += copies.height - kept.height
     return pl.concat([table.filter(~repeated), kept.lazy()])

@@ -122,7 +122,8 @@ class Reddit(Export):
 
     def finished(self, tables: Tables, repairs: Counter[str]) -> Source:
         count_incomplete(tables.posts, pl.col("lacks_replies"), repairs)
-        return Source(tables.posts.drop("lacks_replies"), bots=reddit_bots(tables.posts))
+        posts = tables.posts.drop("lacks_replies")
+        return Source(posts, bots=reddit_bots(posts), markup="markdown")
 
 
 def reddit_text(text: pl.Expr) -> pl.Expr:

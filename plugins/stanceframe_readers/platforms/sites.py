@@ -7,9 +7,12 @@ from pathlib import Path
 
 import polars as pl
 
+from stanceframe import is_placeholder
 from stanceframe_readers.platforms.tables import POST_KEY, Tables
 
 _SPEAKER_COLUMNS = ("speaker", "reply_to_speaker")
+_ENDS = ("source", "target")
+_NUMBERED = "{} (site {})"
 
 
 @dataclass
@@ -27,29 +30,34 @@ def separate_sites(
 
     Posts and links have `_file`, a position in `files`. Posts may have `_host`, the site's name.
     """
-    posts, links = tables.posts, tables.links
-    sites = _sites(posts, files, same_in_copies) if files[1:] else []
+    sites = _sites(tables.posts, files, same_in_copies) if files[1:] else []
     if sites[1:]:
         repairs["sites or corpora kept apart, as each has its own ids"] += len(sites)
-        numbers = {file: str(n) for n, site in enumerate(sites, 1) for file in site.files}
-        site = pl.col("_file").replace_strict(numbers, default=None)
+        numbers = {file: n for n, site in enumerate(sites, 1) for file in site.files}
+        tables = _with_site_numbers(tables, pl.col("_file").replace_strict(numbers))
+    posts, links = tables.posts.drop("_file", "_host", strict=False), tables.links.drop("_file")
+    return Tables(posts, links, tables.names)
 
-        def marked(columns: Sequence[str], like: str) -> list[pl.Expr]:
-            shared = tables.posts.group_by(like).agg(site.n_unique()).filter(pl.col("_file") > 1)
-            values = shared.collect()[like].implode()
-            return [
-                pl.when(pl.col(name).is_in(values) & ~pl.col(name).str.starts_with("["))
-                .then(pl.format("{} (site {})", name, site))
-                .otherwise(name)
-                .alias(name)
-                for name in columns
-            ]
 
-        threads = marked(["conversation_id"], "conversation_id")
-        people = [name for name in posts.collect_schema() if name in _SPEAKER_COLUMNS]
-        posts = posts.with_columns(*threads, *marked(people, "speaker"))
-        links = links.with_columns(*threads, *marked(["source", "target"], "speaker"))
-    return Tables(posts.drop("_file", "_host", strict=False), links.drop("_file"), tables.names)
+def _with_site_numbers(tables: Tables, site: pl.Expr) -> Tables:
+    def on_several_sites(column: str) -> pl.DataFrame:
+        pairs = tables.posts.select(column, site=site).drop_nulls().unique()
+        return pairs.filter(pl.col(column).is_duplicated()).collect()
+
+    def numbered(column: str, shared: pl.Series) -> pl.Expr:
+        is_shared = pl.col(column).is_in(shared.implode())
+        named = pl.format(_NUMBERED, column, site)
+        return pl.when(is_shared).then(named).otherwise(column).alias(column)
+
+    threads = numbered("conversation_id", on_several_sites("conversation_id")["conversation_id"])
+    namesakes = on_several_sites("speaker").filter(~is_placeholder(pl.col("speaker")))
+    people = [name for name in tables.posts.collect_schema() if name in _SPEAKER_COLUMNS]
+    posts = tables.posts.with_columns(numbered(each, namesakes["speaker"]) for each in people)
+    links = tables.links.with_columns(numbered(each, namesakes["speaker"]) for each in _ENDS)
+    # With the name as a handle, `reader.bots` still finds its owners.
+    names = namesakes.select(speaker=pl.format(_NUMBERED, "speaker", "site"), name="speaker")
+    names_with_namesakes = pl.concat([tables.names, names.lazy()])
+    return Tables(posts.with_columns(threads), links.with_columns(threads), names_with_namesakes)
 
 
 def _sites(posts: pl.LazyFrame, files: Sequence[Path], same: Sequence[str]) -> list[_Site]:

@@ -1,16 +1,21 @@
-"""What each platform's export means."""
+"""What the exports of Reddit, Discourse and ConvoKit mean, and real exports of every platform."""
 
 import json
 from datetime import datetime
+from pathlib import Path
 
+import pandas as pd
+import polars as pl
 import pytest
 
 import stanceframe
 from stanceframe import InputError
 from stanceframe_readers.files import zstd
-from tests.debates import edges, stem
+from tests.debates import assert_same, edges, stem
+from tests.plugins.readers.loading import corpus_of, links_of
 from tests.reading import read, repair, source, write
 
+CASES = Path(__file__).parents[2] / "cases"
 SUBMISSION = {"id": "abc", "author": "op", "title": "Ban", "selftext": "Cars", "created_utc": 1}
 
 
@@ -90,52 +95,38 @@ def test_a_dump_with_a_2_gib_window_streams_and_one_cut_short_is_an_error(tmp_pa
         read(path)
 
 
-def tweet(own, author, text="Yes", **references):
-    return {"id": own, "author_id": author, "conversation_id": "1", "text": text} | {
-        "referenced_tweets": [{"type": kind, "id": other} for kind, other in references.items()]
-    }
-
-
-def test_x_retweets_make_no_edge_and_absent_posts_name_their_authors(tmp_path):
-    tweets = [
-        tweet("1", "10"),
-        tweet("2", "20", retweeted="1", quoted="8") | {"in_reply_to_user_id": "10"},
-        tweet("3", "30", "@ann @bob Fish &amp; chips", replied_to="9"),
-        tweet("4", "40", quoted="8") | {"note_tweet": {"text": "All of a long post"}},
+def test_reddit_a_tree_under_its_submission_needs_no_ids_of_parents(tmp_path):
+    answer = {"id": "e", "author": "bob", "body": "Yes"}
+    tree = [{"id": "d", "author": "ann", "body": "No", "replies": [answer]}]
+    path = write(tmp_path, "post.json", [SUBMISSION | {"subreddit": "town", "comments": tree}])
+    assert read(path).select("conversation_id", "id", "reply_to", "subreddit").rows() == [
+        ("t3_abc", "t3_abc", None, "town"),
+        ("t3_abc", "t1_d", "t3_abc", "town"),
+        ("t3_abc", "t1_e", "t1_d", "town"),
     ]
-    page = {"data": tweets, "includes": {"tweets": [tweet("8", "80"), tweet("9", "90")]}}
-    path = write(tmp_path, "pages.jsonl", [page])
-    result = stem(path)
-    assert edges(result) == [("30", "90", "reply"), ("40", "80", "quote")]
-    assert repair(result, "retweets") == 1
-    assert read(path)["text"].to_list() == ["Yes", None, "Fish & chips", "All of a long post"]
 
 
-def test_x_without_authors_says_what_to_export(tmp_path):
-    path = write(tmp_path, "a.json", [{"data": [{"id": "1", "edit_history_tweet_ids": ["1"]}]}])
-    with pytest.raises(InputError, match=r"tweet.fields=author_id"):
+def test_reddit_never_drops_nested_comments_that_it_cannot_place(tmp_path):
+    path = write(tmp_path, "a.json", [SUBMISSION | {"comments": [{"author": "ann", "body": "No"}]}])
+    with pytest.raises(InputError, match="nested comment has no id"):
         read(path)
 
 
-def test_bluesky_a_blocked_parent_and_a_quote_beside_media(tmp_path):
-    def address(name, kind="post"):
-        return {"uri": f"at://did:plc:{name}/app.bsky.feed.{kind}/1"}
-
-    def view(name, parent, embed):
-        record = {"reply": {"root": address("ann"), "parent": address(parent)}, "embed": embed}
-        return {"post": address(name) | {"author": {"did": f"did:plc:{name}"}, "record": record}}
-
-    thread = view("bob", "ann", {"record": {"record": address("dee")}, "media": {}}) | {
-        "parent": address("ann") | {"blocked": True},
-        "replies": [view("cy", "bob", {"record": address("eve", "generator")})],
-    }
-    result = stem(write(tmp_path, "thread.json", [{"thread": thread}]))
-    assert [(source[8:], target[8:], kind) for source, target, kind in edges(result)] == [
-        ("bob", "ann", "reply"),
-        ("bob", "dee", "quote"),
-        ("cy", "bob", "reply"),
+def test_reddit_markdown_and_placeholders(tmp_path):
+    posts = corpus_of(CASES / "reddit-markdown.ndjson").posts
+    assert posts["text"].to_list()[1:] == [
+        "No they will not.",
+        None,
+        "one\n\n\n\ntwo",
+        "\\> Cars ruin the old town.\n\nNonsense.",
     ]
-    assert repair(result, "blocked") == 1
+
+
+def test_a_reddit_dump_as_a_data_frame_reads_as_the_file_does():
+    path = CASES / "reddit-markdown.ndjson"
+    expected = stem(path)
+    for frame in (pl.read_ndjson(path), pd.read_json(path, lines=True)):
+        assert_same(stem(frame), expected)
 
 
 def discourse_post(number, name, cooked="<p>Yes</p>", **fields):
@@ -163,6 +154,84 @@ def test_discourse_link_previews_are_neither_words_nor_quotes(tmp_path):
     assert read(path)["text"].item() == "See <b>"
 
 
+def test_discourse_markup():
+    corpus = corpus_of(CASES / "discourse-markup")
+    assert [link for link in links_of(corpus) if link[2] == "quote"] == [("dan", "bob", "quote")]
+    assert corpus.posts["text"].to_list() == [
+        "Close the bridge?\n\nThe bridge should be closed to all cars",
+        "Shops on the far bank would lose their trade",
+        "see this link",
+        None,
+        None,
+        ":-1:",
+        "> mean(x)\n[1] 3",
+        "A title\n\nA second topic about the bridge",
+        "Wrong.",
+    ]
+
+
+@pytest.mark.parametrize("case", ["two-forums", "two-corpora"])
+def test_sites_with_the_same_ids_stay_apart(case):
+    corpus = corpus_of(CASES / case)
+    assert corpus.posts.height == 6
+    assert [link[:2] for link in links_of(corpus)] == [
+        ("ann", "bob"),
+        ("bob", "ann"),
+        ("yan", "xia"),
+        ("zed", "yan"),
+    ]
+
+
+def test_a_later_page_joins_its_own_site_and_namesakes_are_two_people(tmp_path):
+    pages = {
+        "1.json": [(1, "ann"), (2, "admin")],
+        "2.json": [(1, "xia"), (2, "yan"), (3, "admin"), (4, "system")],
+        "0.json": [(5, "yan"), (6, "xia")],
+        "3.json": [(3, "ann"), (4, "system")],
+    }
+    for name, posts in pages.items():
+        write(tmp_path, name, [discourse_post(*each) for each in posts])
+    assert [link[:2] for link in links_of(corpus_of(tmp_path))] == [
+        ("admin (site 1)", "ann"),
+        ("admin (site 2)", "xia"),
+        ("yan", "xia"),
+        ("yan", "xia"),
+    ]
+
+
+def test_avatars_tell_discourse_sites_apart_and_a_renamed_user_does_not(tmp_path):
+    for name in ("ann", "anna"):
+        write(tmp_path / "one", f"{name}.json", [discourse_post(1, name, user_id=7)])
+    assert read(tmp_path / "one").height == 1
+    for number, host in enumerate(["a.example", "b.example"], 1):
+        post = discourse_post(number, "ann", avatar_template=f"/user_avatar/{host}/ann/1.png")
+        write(tmp_path / "two", f"{host}.json", [post])
+    assert read(tmp_path / "two")["conversation_id"].to_list() == ["5 (site 1)", "5 (site 2)"]
+
+
+def test_convokit_missing_speakers_join_no_threads():
+    corpus = corpus_of(CASES / "convokit-missing")
+    assert (corpus.posts.height, corpus.speakers.height, corpus.links.height) == (6, 4, 0)
+
+
+@pytest.mark.parametrize(
+    ("case", "options", "incomplete"),
+    [
+        ("post-with-comments.json", {}, 0),
+        ("twitter-v1.jsonl", {}, 0),
+        ("academictwitter.json", {}, 0),
+        ("cut-off-last-line.jsonl", {"partial": True}, 0),
+        ("bluesky-snake-case.json", {}, 1),
+        ("bluesky-thread-v2.json", {}, 0),
+    ],
+)
+def test_one_thread_in_each_layout(case, options, incomplete):
+    corpus = corpus_of(CASES / case, **options)
+    assert (corpus.posts.height, corpus.speakers.height, corpus.links.height) == (6, 4, 5)
+    assert repair(source(CASES / case, **options), "incomplete") == incomplete
+    assert options or not corpus.posts["timestamp"].has_nulls()
+
+
 def test_convokit_older_names_titles_topics_and_labels(tmp_path):
     utterances = [
         {"id": own, "root": 1, "user": name, "reply-to": parent, "text": "Yes", "meta": meta}
@@ -185,8 +254,9 @@ def test_convokit_older_names_titles_topics_and_labels(tmp_path):
         ("reddit/dump-2009.ndjson", 10),
         ("reddit", 477 + 10 + 100 + 10),
         ("convokit", 1519),
-        ("x/pages.jsonl", 100),
-        ("x/flat.jsonl", 100),
+        # 100 lines, less 47 reposts, and the 30 posts that these repeat.
+        ("x/pages.jsonl", 83),
+        ("x/flat.jsonl", 83),
         ("bluesky/thread.json", 171),
         ("discourse", 29),
     ],
