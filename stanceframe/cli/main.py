@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import os
-import signal
 import sys
 from typing import Annotated
 
@@ -24,6 +23,7 @@ from stanceframe.cli import (
     relations,
 )
 from stanceframe.cli.common import say
+from stanceframe.cli.interrupts import unwinding_on_signals
 from stanceframe.errors import StanceframeError
 
 app = typer.Typer(
@@ -67,15 +67,12 @@ def _before_any_command(
 def main() -> None:
     # Python's last collections would walk all that Numba has loaded, for a third of a second.
     atexit.register(gc.freeze)
-    # Unwinding, unlike the default, removes scratch folders and unfinished output.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
     # A pipe on Windows, for one, has an encoding that lacks most of the world's names.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        app()
+        with unwinding_on_signals():
+            app()
     except (StanceframeError, OSError, MemoryError) as error:
         if os.environ.get("STANCEFRAME_TRACEBACK"):
             raise

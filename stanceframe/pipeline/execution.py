@@ -1,5 +1,6 @@
 """Where batches run: on threads here, or on a Dask cluster. The work itself is the same."""
 
+import logging
 import os
 import threading
 from collections import Counter, defaultdict
@@ -109,6 +110,8 @@ def _on_threads(items: int, context: Context) -> Iterator[tuple[Executor, Contex
 @contextmanager
 def _on_cluster(scheduler: str, context: Context) -> Iterator[tuple[Executor, Context]]:
     from distributed import Client, KilledWorker
+    from distributed.client import ClosedClientError
+    from distributed.comm import CommClosedError
 
     # Workers must find the scratch folder, not each make one of their own.
     context.scratch.reserve()
@@ -116,6 +119,9 @@ def _on_cluster(scheduler: str, context: Context) -> Iterator[tuple[Executor, Co
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise StanceframeError(f"no Dask scheduler at {scheduler}: {error}") from error
+    # The client logs a traceback for each failure that is reported below.
+    log = logging.getLogger("distributed.client")
+    log.addFilter(_has_no_traceback)
     try:
         with client:
             yield client.get_executor(pure=False), replace(context, threads=1, progress=silent)
@@ -123,10 +129,20 @@ def _on_cluster(scheduler: str, context: Context) -> Iterator[tuple[Executor, Co
         raise StanceframeError(
             "one batch killed several workers; give them more memory, or lower --batch-size"
         ) from error
+    except (CancelledError, ClosedClientError, CommClosedError) as error:
+        raise StanceframeError(
+            f"lost the Dask scheduler at {scheduler}; start it again, and repeat the run"
+        ) from error
     except FileNotFoundError as error:
         raise StanceframeError(
             f"a worker cannot open a file ({error}); set --scratch to a folder that all share"
         ) from error
+    finally:
+        log.removeFilter(_has_no_traceback)
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    return not record.exc_info
 
 
 def usable_cores() -> int:

@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import sys
+import time
 
 import polars as pl
 import pytest
@@ -33,6 +34,30 @@ def test_a_hang_up_leaves_no_unfinished_output(cli, tmp_path, monkeypatch):
     before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
     assert cli("compose", "--out", tmp_path / "run").code != 0
     signal.signal(signal.SIGHUP, before)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_in_code_that_polars_calls_is_a_plain_interrupt(
+    cli, tmp_path, monkeypatch, number
+):
+    make_frame = pl.DataFrame._from_pydf
+
+    def signalled(frame):
+        monkeypatch.setattr(pl.DataFrame, "_from_pydf", make_frame)
+        signal.raise_signal(number)
+        return make_frame(frame)
+
+    def write_table(table, path):
+        monkeypatch.setattr(pl.DataFrame, "_from_pydf", signalled)
+        table.sink_csv(path)
+        time.sleep(0.1)
+
+    monkeypatch.setattr(run_folder, "write_table", write_table)
+    before = signal.signal(number, signal.default_int_handler)
+    ran = cli("compose", "--out", tmp_path / "run")
+    signal.signal(number, before)
+    assert (ran.code, ran.err) == (130, "")
     assert not list(tmp_path.iterdir())
 
 

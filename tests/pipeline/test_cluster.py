@@ -11,6 +11,7 @@ import pytest
 
 import stanceframe
 from stanceframe import Reducer, StanceframeError
+from stanceframe.pipeline import execution
 from tests.debates import assert_same
 
 distributed = pytest.importorskip("distributed")
@@ -67,3 +68,22 @@ def test_workers_find_an_input_named_from_another_folder(scheduler, tmp_path, mo
 def test_a_batch_travels_without_the_rest_of_a_data_frame():
     run = stanceframe.compose(DEBATES, assessor="cone", batch_size=500).run
     assert len(pickle.dumps(run.batches[0])) < DEBATES.estimated_size() / 20
+
+
+def test_a_lost_scheduler_is_one_line(caplog, monkeypatch):
+    monkeypatch.setattr(execution, "_CONNECT_SECONDS", 1)
+    options = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp"}
+    with distributed.LocalCluster(n_workers=0, processes=False, **options) as cluster:
+
+        def close_when_waiting(label, done, total):
+            if label == "Batches":
+                cluster.sync(cluster.scheduler.close)
+
+        with pytest.raises(StanceframeError, match="lost the Dask scheduler"):
+            stanceframe.compose(
+                DEBATES,
+                recipe="stem-4forums",
+                scheduler=cluster.scheduler_address,
+                progress=close_when_waiting,
+            )
+    assert not any(each.exc_info for each in caplog.records if each.name == "distributed.client")
