@@ -21,9 +21,9 @@ def export(result: Result, path: Path, units: list[str], force: bool = False) ->
         raise UsageError(f"{path} must end in one of {', '.join(_SUFFIXES)}")
     with output_file(path, force=force) as temporary:
         if suffix == ".graphml":
-            from stanceframe.output.graphml import write_graphml
+            from stanceframe.output.graphml import export_graphml
 
-            write_graphml(result, temporary, units)
+            export_graphml(result, temporary, units)
         elif suffix == ".html":
             from stanceframe.report.page import report_page
 

@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from stanceframe.errors import UsageError
+from stanceframe.io.graphml import write_graphml
 from stanceframe.io.guard import check_output_file, output_file
 from stanceframe.io.tables import write_table
 from stanceframe.plugin.context import Context, silent
+from stanceframe.relations.argument_graph import argument_graph
 from stanceframe.relations.pairs import RELATIONS, Pairs
 from stanceframe.relations.reading import ORDER, Chunk, PairReader
 
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 _SUFFIXES = (".csv", ".parquet", ".graphml")
 _ID_COLUMNS = ("conversation_id", "id", "reply_to")
 _DIGITS = 6
-# networkx and its XML writer take about 5 GB for this many.
+# The graph holds every text in memory.
 MOST_GRAPH_PAIRS = 1_000_000
 
 
@@ -62,8 +64,17 @@ class Predictions:
 
     def to_networkx(self) -> nx.DiGraph[str]:
         """The argument graph: posts are nodes, and each edge runs from a reply to its parent."""
-        from stanceframe.relations.argument_graph import argument_graph
+        import networkx as nx
 
+        nodes, edges = self._argument_graph()
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        for row in nodes.iter_rows(named=True):
+            graph.add_node(row.pop("id"), **{name: v for name, v in row.items() if v is not None})
+        for row in edges.iter_rows(named=True):
+            graph.add_edge(row.pop("source"), row.pop("target"), **row)
+        return graph
+
+    def _argument_graph(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         if (size := sum(self.counts.values())) > MOST_GRAPH_PAIRS:
             raise UsageError(
                 f"an argument graph holds at most {MOST_GRAPH_PAIRS:,} pairs, not {size:,}; "
@@ -78,9 +89,7 @@ class Predictions:
         check_destination(Path(path), force=force)
         with output_file(path, self._reader.dataset.paths, force=force) as staged:
             if staged.suffix.lower() == ".graphml":
-                import networkx as nx
-
-                nx.write_graphml(self.to_networkx(), staged, named_key_ids=True)
+                write_graphml(staged, *self._argument_graph(), directed=True)
             else:
                 write_table(self.scan(), staged)
 

@@ -1,3 +1,6 @@
+from pathlib import Path
+from xml.etree import ElementTree
+
 import networkx as nx
 import polars as pl
 import pytest
@@ -51,3 +54,24 @@ def test_export_replaces_a_file_only_when_told(result, cli, tmp_path):
     assert mine.read_text() == "mine"
     assert cli("export", tmp_path, mine, "--force", "--unit", "y").code == 0
     assert len(nx.read_graphml(mine)) == 2
+
+
+def test_any_side_and_any_kind_of_link_is_exported(result, tmp_path):
+    tables = {name: result.scan(name) for name in result.tables}
+    tables["speakers"] = tables["speakers"].with_columns(side=pl.lit("D"), name=pl.lit("Ann\r"))
+    kinds = pl.Series(["like", '<"\x1b>', "like"])
+    tables["interactions"] = result.interactions.with_columns(kind=kinds).lazy()
+    stanceframe.Result(tables, result.record).export(tmp_path / "g.graphml", "x")
+    graph = nx.read_graphml(tmp_path / "g.graphml")
+    ((*_, edge),) = graph.edges.data()
+    assert (edge["interactions"], edge["kind_like"], edge['kind_<" >']) == (2, 1, 1)
+    assert {(n["side"], n["label"]) for _, n in graph.nodes.data()} == {("D", "Ann\r")}
+
+
+@pytest.mark.parametrize("suffix", ["svg", "graphml"])
+def test_control_characters_reach_neither_xml_nor_the_terminal(cli, tmp_path, suffix):
+    case = Path(__file__).parents[1] / "cases" / "control-characters.csv"
+    runs = [cli("compose", case, "--out", tmp_path, "--no-report")]
+    runs.append(cli("export", tmp_path, tmp_path / f"out.{suffix}"))
+    assert all(each.code == 0 and "\x1b" not in each.out + each.err for each in runs)
+    assert ElementTree.parse(tmp_path / f"out.{suffix}").getroot().tag.endswith(suffix)

@@ -74,7 +74,7 @@ def test_the_argument_graph_has_posts_as_nodes(model, tmp_path):
     graph = nx.read_graphml(tmp_path / "graph.graphml")
     assert sorted(graph.edges.data("relation")) == [("2", "1", "attack"), ("3", "1", "support")]
     assert graph.nodes["1"]["speaker"] == "ann"
-    assert graph.nodes["2"]["text"] == "No, that is wrong:  <b>"
+    assert graph.nodes["2"]["text"] == "No, that is wrong:\ufffd <b>"
 
 
 def test_ids_that_repeat_across_conversations_stay_apart(model):
