@@ -32,18 +32,26 @@ class Signed(Builder):
         return {"model": folder / "model"}
 
     def build(self, corpus: Corpus, context: Context) -> Interactions:
-        weight = pl.when(pl.col("kind") == "reply").then(self.alpha).otherwise(self.beta)
-        counted = Interactions.weigh(corpus, weight)
+        weights = {"reply": self.alpha, "quote": self.beta}
+        kind = pl.col("kind").cast(pl.String)
+        others = corpus.links.select((~kind.is_in(list(weights))).sum()).item()
+        context.note(
+            "links that are neither replies nor quotes, left out by builder=signed", others
+        )
+        counted = Interactions.weigh(corpus, kind.replace_strict(weights, default=0.0))
         ends = counted.table.select("post", "target_post")
-        distinct = ends.unique(maintain_order=True)
+        distinct = ends.drop_nulls("post").unique(maintain_order=True)
         posts, targets = distinct
         pairs = relations.Pairs.between(corpus, posts, targets, self._model.language)
+        worded = pairs.replies.str.contains(r"\S")
+        pairs = pairs.take(np.flatnonzero(worded))
+        self._model.note_leak(pairs, context)
         opposition = {"attack": 1, "neutral": self.neutral, "support": -1}
         values = np.array([opposition[name] for name in relations.RELATIONS])
-        wordless = ~pairs.replies.str.contains(r"\S").to_numpy()
-        context.note("answers with no text, which count as opposition", wordless.sum())
-        sign, worded = np.ones(len(pairs)), np.flatnonzero(~wordless)
-        sign[worded] = self._model.probabilities(pairs.take(worded), context) @ values
-        signed = distinct.with_columns(sign=sign)
-        signs = ends.join(signed, on=ends.columns, nulls_equal=True, maintain_order="left")["sign"]
-        return counted.with_weights(counted.weights * signs.to_numpy())
+        sign = self._model.probabilities(pairs, context) @ values
+        signed = distinct.filter(worded).with_columns(sign=sign)
+        signs = ends.join(signed, ends.columns, "left", nulls_equal=True, maintain_order="left")[
+            "sign"
+        ]
+        context.note("answers with no text, which count as opposition", signs.null_count())
+        return counted.with_weights(counted.weights * signs.fill_null(1).to_numpy())

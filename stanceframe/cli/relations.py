@@ -170,6 +170,15 @@ def _counted(counts: dict[str, int]) -> str:
     return f"{sum(counts.values()):,} pairs: {each}"
 
 
+def _with_intervals(row: dict[str, Any]) -> dict[str, Any]:
+    """Put each 95% interval in the cell of its figure."""
+    shown = dict(row)
+    for name in [name for name in row if f"{name}_low" in row]:
+        low, high = shown.pop(f"{name}_low"), shown.pop(f"{name}_high")
+        shown[name] = low if low is None else f"{row[name]:.3f} [{low:.3f}, {high:.3f}]"
+    return shown
+
+
 def _print_report(report: Evaluation | Ablation, details: dict[str, Any], as_json: bool) -> None:
     if as_json:
         common.print_json(report.to_dict())
@@ -180,5 +189,5 @@ def _print_report(report: Evaluation | Ablation, details: dict[str, Any], as_jso
     else:
         common.say("Learnt from {training_pairs:,} pairs and scored {pairs:,}.".format(**protocol))
     for title, table in ({"": report.table} | details).items():
-        common.print_table(table.to_dicts(), title)
+        common.print_table(list(map(_with_intervals, table.to_dicts())), title)
     common.print_remarks(report.repairs, report.notes)

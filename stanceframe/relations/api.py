@@ -7,10 +7,14 @@ A setting is `features="lexical+info"`, `classifier=instance`, `features__topic_
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from stanceframe.config.recipes import load_recipe
+from stanceframe.config.settings import members
 from stanceframe.errors import UsageError
 from stanceframe.ingest.dataset import Data
 from stanceframe.pipeline.execution import Execution, single_threaded_blas
@@ -45,6 +49,8 @@ def train(
     with single_threaded_blas():
         extractors = steps.learn_extractors(setup.extractors, part.extracted, context)
         examples = steps.encode(extractors, part.pairs, part.extracted, context)
+        # The tokens are no longer needed, and take more room than the features.
+        part = replace(part, extracted={})
         classifier = steps.learn_classifier(setup.classifier, examples, part.relations, context)
     learnt = replace(
         setup, extractors=extractors, classifier=classifier, language=part.pairs.language
@@ -57,7 +63,7 @@ def train(
         "notes": dict(context.notes),
     }
     warn_of_mismatch(context.notes)
-    return Model(learnt, training)
+    return Model(learnt, training, np.unique(part.pairs.fingerprints()))
 
 
 def predict(model: Model | str | Path, data: Data, **options: Any) -> Predictions:
@@ -109,7 +115,14 @@ def ablate(
     progress: Progress | None = None,
     **settings: Any,
 ) -> Ablation:
-    """Score as `evaluate` does: with all groups of features, without each, and with each alone."""
+    """Score as `evaluate` does: with all groups of features, without each, and with each alone.
+
+    With commas, as in `features="lexical+info,cues"`, each part between them is one group.
+    """
+    parts = []
+    if isinstance(given := settings.get("features"), str) and "," in given:
+        parts = [tuple(members(each)) for each in given.split(",")]
+        settings["features"] = list(dict.fromkeys(chain(*parts)))
     setup = Setup.resolve(load_recipe(recipe, registry), settings, seed)
     classifier, groups = setup.classifier, setup.chosen_features
     if not groups:
@@ -117,8 +130,10 @@ def ablate(
     if len(groups) < 2:
         raise UsageError(f"an ablation needs two groups or more, as in features={groups[0]}+...")
     systems = {"all": System(classifier, groups)}
-    for group in groups:
-        systems[f"-{group}"] = System(classifier, tuple(each for each in groups if each != group))
-        systems[group] = System(classifier, (group,))
+    for part in parts or [(group,) for group in groups]:
+        rest = tuple(each for each in groups if each not in part)
+        if rest:
+            systems[f"-{'+'.join(part)}"] = System(classifier, rest)
+            systems["+".join(part)] = System(classifier, part)
     experiment = Experiment(setup, Execution(jobs, progress=progress))
     return experiment.score(Ablation, systems, data, test, folds, fold_by)

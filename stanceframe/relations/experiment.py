@@ -10,7 +10,7 @@ from stanceframe.errors import UsageError
 from stanceframe.ingest.dataset import Data, open_dataset
 from stanceframe.pipeline.execution import Execution
 from stanceframe.plugin.context import Context
-from stanceframe.relations.folds import make_folds
+from stanceframe.relations.folds import clusters_of, make_folds
 from stanceframe.relations.labelled import Labelled, refuse_one_relation
 from stanceframe.relations.pairs import TEXT_COLUMNS
 from stanceframe.relations.reading import PairReader
@@ -60,7 +60,7 @@ class Experiment:
             made = make_folds(labelled, folds, fold_by, self.context)
             protocol |= {"folds": len(made.splits), "fold_by": made.by}
             part = self.extract(labelled)
-            trial = Trial(self.setup.extractors, part, part, made.splits)
+            trial = Trial(self.setup.extractors, part, part, made.splits, made.clusters)
         else:
             trial = self._held_out_trial(labelled, test)
         protocol |= {"pairs": len(trial.test.pairs), "training_pairs": len(labelled.pairs)}
@@ -74,9 +74,8 @@ class Experiment:
         shared = unseen.pairs.table.join(labelled.pairs.table, on=TEXT_COLUMNS, how="semi")
         self.context.note("test pairs that are among the training pairs too", shared.height)
         everything = [(slice(None), slice(None))]
-        return Trial(
-            self.setup.extractors, self.extract(labelled), self.extract(unseen), everything
-        )
+        parts = self.extract(labelled), self.extract(unseen)
+        return Trial(self.setup.extractors, *parts, everything, clusters_of(unseen.pairs))
 
     def _read(self, data: Data, language: str, with_metadata: bool = False) -> Labelled:
         dataset = open_dataset(data, self.setup.reader, self.context)

@@ -26,14 +26,14 @@ class Folds:
 
     splits: list[tuple[Ints, Ints]]
     by: str
+    # For each pair, a number that it shares with those that it is kept with.
+    clusters: Ints
 
 
 def make_folds(labelled: Labelled, count: int | None, by: str | None, context: Context) -> Folds:
     """`by` is a column, "text" or "row". With no `count`, there are 10 folds, or one a group."""
     pairs, relations = labelled.pairs, labelled.relations
-    if by is None:
-        ids = pairs.table.get_column("conversation_id", default=None)
-        by = "text" if ids is None or ids.drop_nulls().n_unique() < 2 else "conversation_id"
+    by = by or _usual_grouping(pairs)
     groups = _groups(pairs, by)
     n_groups, wanted = int(groups.max()) + 1, count or DEFAULT_FOLDS
     if len(pairs) < wanted:
@@ -59,7 +59,18 @@ def make_folds(labelled: Labelled, count: int | None, by: str | None, context: C
     for learning, _ in splits:
         where = f"the training part of a fold of {labelled.name}"
         refuse_one_relation(relations[learning], where, "; give more, or change --fold-by")
-    return Folds(splits, by)
+    return Folds(splits, by, groups)
+
+
+def clusters_of(pairs: Pairs) -> Ints:
+    """What folds would keep together or, if that is everything, each pair by itself."""
+    groups = _groups(pairs, _usual_grouping(pairs))
+    return groups if groups.any() else np.arange(len(pairs))
+
+
+def _usual_grouping(pairs: Pairs) -> str:
+    ids = pairs.table.get_column("conversation_id", default=None)
+    return "text" if ids is None or ids.drop_nulls().n_unique() < 2 else "conversation_id"
 
 
 def _held_out(relations: Ints, groups: Ints, count: int, seed: int) -> list[Ints]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from stanceframe.data.arrays import Floats
+from stanceframe.data.arrays import Floats, Seeds
 from stanceframe.ingest.dataset import Data
 from stanceframe.pipeline.execution import Execution
 from stanceframe.plugin.context import Context, Progress
@@ -29,6 +29,8 @@ class Model:
 
     setup: Setup
     training: dict[str, Any]
+    # The fingerprints of the training pairs, which a model of format 1 lacks.
+    seen: Seeds | None = None
 
     @property
     def language(self) -> str:
@@ -36,7 +38,7 @@ class Model:
 
     def save(self, folder: str | Path) -> None:
         """Write the model, with no pickle, in place of any model that the folder holds."""
-        store.save(self.setup, self.training, Path(folder))
+        store.save(self.setup, self.training, self.seen, Path(folder))
 
     def predict(
         self,
@@ -59,6 +61,19 @@ class Model:
         predictions = predict_all(self.probabilities, pairs, execution, context)
         warn_of_mismatch(context.notes)
         return predictions
+
+    def note_leak(self, pairs: Pairs, context: Context) -> None:
+        """Note the pairs whose gold relation the model was taught: they flatter any score."""
+        if self.seen is None:
+            context.note(
+                "possible leak: the relation model does not record its training pairs; "
+                "if they are from this input, scores are too high (train it again to check)"
+            )
+            return
+        context.note(
+            "leak: pairs whose gold relation the model was trained on, so that scores are too high",
+            int(np.isin(pairs.fingerprints(), self.seen).sum()),
+        )
 
     def probabilities(self, pairs: Pairs, context: Context) -> Floats:
         """A row for each pair, with the probability of each of the `RELATIONS`."""

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
+from xxhash import xxh3_64_intdigest
 
 from stanceframe.data.source import GOLD_COLUMNS
 from stanceframe.errors import InputError
@@ -17,7 +18,7 @@ from stanceframe.ingest.dataset import as_frame
 from stanceframe.text.language import UNDETERMINED, detect_language
 
 if TYPE_CHECKING:
-    from stanceframe.data.arrays import Ints
+    from stanceframe.data.arrays import Ints, Seeds
     from stanceframe.data.corpus import Corpus
 
 # A relation's code is its place here, and so is its column among probabilities.
@@ -96,6 +97,14 @@ class Pairs:
         places = both.rank("dense").to_numpy().astype(np.int64) - 1
         return both.unique().sort(), places[: len(self)], places[len(self) :]
 
+    def fingerprints(self) -> Seeds:
+        """A hash of each pair's two texts, the same in every version."""
+        parents, replies = (side.str.strip_chars() for side in (self.parents, self.replies))
+        both = (
+            f"{parent}\0{reply}".encode() for parent, reply in zip(parents, replies, strict=True)
+        )
+        return np.fromiter(map(xxh3_64_intdigest, both), np.uint64, len(self))
+
     def take(self, rows: Ints | slice) -> Self:
         return replace(self, table=self.table[rows])
 
@@ -114,8 +123,19 @@ class Examples:
         """All the features side by side; sparse if any of them is."""
         blocks = list(self.features.values())
         if any(map(sparse.issparse, blocks)):
-            return sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
-        return np.hstack(blocks)
+            return sparse.hstack(list(map(_as_sparse, blocks)), format="csr")
+        return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
+
+
+def _as_sparse(block: Matrix) -> Matrix:
+    """SciPy's own conversion of a dense block takes several times its room."""
+    if sparse.issparse(block) or 2 * np.count_nonzero(block) <= block.size:
+        return sparse.csr_array(block)
+    rows, width = block.shape
+    index = sparse.get_index_dtype(maxval=block.size)
+    columns = np.tile(np.arange(width, dtype=index), rows)
+    starts = np.arange(rows + 1, dtype=index) * width
+    return sparse.csr_array((block.ravel(), columns, starts), shape=block.shape)
 
 
 def _thread_facts(corpus: Corpus, posts: pl.Series, parents: pl.Series) -> pl.DataFrame:

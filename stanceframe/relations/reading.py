@@ -1,7 +1,7 @@
 """Read a table of pairs, or any corpus of posts, as chunks of pairs with their labels set aside."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -22,6 +22,7 @@ from stanceframe.text.language import UNDETERMINED
 CHUNK_SIZE = 10_000
 # Features take some thirty times the room of their text.
 CHUNK_BYTES = 4_000_000
+_READ_BYTES = 16_000_000
 _COLUMNS = (*POST_COLUMNS, "parent_text", "parent_speaker")
 # A pair's place in the whole input, whatever file it is in.
 ORDER = "_input_row"
@@ -67,7 +68,8 @@ class PairReader:
                     f"{self.dataset.name} has no column {missing[0]}; "
                     f"name it with reader.{missing[0]}=COLUMN"
                 )
-            read = self._from_pairs if source.kind == "pairs" else self._from_posts
+            own = replace(self, size=min(self.size, _rows_that_fit(table, texts)))
+            read = own._from_pairs if source.kind == "pairs" else own._from_posts
             for chunk in read(table, context):
                 if len(chunk.pairs):
                     found = True
@@ -138,6 +140,13 @@ def runs_of(pairs: Pairs) -> Iterator[slice]:
         stop = min(max(fitting, start + 1), start + CHUNK_SIZE)
         yield slice(start, stop)
         start = stop
+
+
+def _rows_that_fit(table: pl.LazyFrame, texts: Iterable[str]) -> int:
+    """How many rows to read at once, so that long texts take no more memory than short ones."""
+    size = pl.sum_horizontal(pl.col(texts).cast(pl.String).str.len_bytes())
+    mean = table.select(size.mean()).collect(engine="streaming").item() or 1
+    return max(1, int(_READ_BYTES / mean))
 
 
 def _as_posts(pairs: pl.LazyFrame) -> Source:

@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from stanceframe.data.arrays import Ints
+from stanceframe.data.arrays import Floats, Ints
+from stanceframe.relations.intervals import f1_by_relation, interval, macro_f1, weighted_f1
 from stanceframe.relations.pairs import RELATIONS
 
 
@@ -15,23 +16,33 @@ from stanceframe.relations.pairs import RELATIONS
 class Scores:
     """One system's scores, over the predictions of all folds together."""
 
-    # Rows are gold and columns predicted, both in the order of `RELATIONS`.
-    confusion: Ints
+    # A confusion matrix for each cluster: the pairs that a fold keeps together.
+    by_cluster: Ints
     # The number of features, as a mean over the folds.
     features: int
     fold_macro_f1: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, gold: Ints, predicted: Ints, features: int = 0) -> Self:
-        confusion = np.zeros((len(RELATIONS),) * 2, np.int64)
-        np.add.at(confusion, (gold, predicted), 1)
-        return cls(confusion, features)
+    def of(
+        cls, gold: Ints, predicted: Ints, features: int = 0, clusters: Ints | None = None
+    ) -> Self:
+        places = np.arange(len(gold)) if clusters is None else clusters
+        _, places = np.unique(places, return_inverse=True)
+        confusions = np.zeros((places.max() + 1, len(RELATIONS), len(RELATIONS)), np.int64)
+        np.add.at(confusions, (places, gold, predicted), 1)
+        return cls(confusions, features)
 
     @classmethod
     def pooled(cls, folds: Sequence["Scores"]) -> Self:
-        confusion = np.sum([fold.confusion for fold in folds], axis=0)
+        confusions = np.concatenate([fold.by_cluster for fold in folds])
         features = round(sum(fold.features for fold in folds) / len(folds))
-        return cls(confusion, features, tuple(fold.macro_f1 for fold in folds))
+        return cls(confusions, features, tuple(fold.macro_f1 for fold in folds))
+
+    @property
+    def confusion(self) -> Ints:
+        """Rows are gold and columns predicted, both in the order of `RELATIONS`."""
+        total: Ints = self.by_cluster.sum(axis=0)
+        return total
 
     @property
     def classes(self) -> pl.DataFrame:
@@ -41,14 +52,14 @@ class Scores:
         scores = {
             "precision": right / predicted.clip(1),
             "recall": right / pairs.clip(1),
-            "f1": 2 * right / (pairs + predicted).clip(1),
+            "f1": f1_by_relation(self.confusion),
             "pairs": pairs,
         }
         return pl.DataFrame({"relation": RELATIONS} | scores).filter(pl.col("pairs") > 0)
 
     @property
     def macro_f1(self) -> float:
-        return float(self.classes["f1"].to_numpy().mean())
+        return float(macro_f1(self.confusion))
 
     @property
     def weighted(self) -> dict[str, float]:
@@ -97,10 +108,20 @@ class Evaluation(_Report):
 
     @property
     def table(self) -> pl.DataFrame:
-        """Table 1 of Basile et al., with macro-F1 and accuracy."""
-        return pl.DataFrame(
-            [{"system": name} | each.summary() for name, each in self.systems.items()]
-        )
+        """Table 1 of Basile et al., with macro-F1, accuracy and 95% intervals.
+
+        `difference` is a system's macro-F1 less the first system's, paired by cluster.
+        """
+        first, rows = self.scores, []
+        for name, each in self.systems.items():
+            low, high = interval(macro_f1, each.by_cluster)
+            row = {"macro_f1_low": max(low, 0.0), "macro_f1_high": min(high, 1.0)}
+            if each is not first:
+                low, high = interval(_difference, each.by_cluster, first.by_cluster)
+                row["difference"] = each.macro_f1 - first.macro_f1
+                row |= {"difference_low": max(low, -1.0), "difference_high": min(high, 1.0)}
+            rows.append({"system": name} | each.summary() | row)
+        return pl.DataFrame(rows)
 
     def to_dict(self) -> dict[str, Any]:
         scores = self.scores
@@ -123,18 +144,26 @@ class Ablation(_Report):
 
     @property
     def table(self) -> pl.DataFrame:
-        """Table 2 of Basile et al. `f1` is weighted, as there, and `change` is its change in %."""
+        """Table 2 of Basile et al. `f1` is weighted, as there, and `change` is its change in %.
+
+        `change_low` and `change_high` are its 95% interval, paired by cluster.
+        """
         whole = self.scores.weighted["f1"]
         rows = []
         for name, scores in self.systems.items():
             if name == "all" or name.startswith("-"):
                 alone = self.systems[name[1:]] if name != "all" else None
                 f1 = scores.weighted["f1"]
+                bounds: tuple[float | None, float | None] = None, None
+                if alone and whole:
+                    bounds = interval(_percent_change, scores.by_cluster, self.scores.by_cluster)
                 rows.append(
                     {
                         "features": name,
                         "f1": f1,
                         "change": 100 * (f1 / whole - 1) if alone and whole else None,
+                        "change_low": bounds[0],
+                        "change_high": bounds[1],
                         "macro_f1": scores.macro_f1,
                         "size": scores.features,
                         "f1_alone": alone and alone.weighted["f1"],
@@ -146,3 +175,11 @@ class Ablation(_Report):
 
     def to_dict(self) -> dict[str, Any]:
         return {"ablation": self.table.to_dicts()} | self._about()
+
+
+def _difference(system: Ints, reference: Ints) -> Floats:
+    return macro_f1(system) - macro_f1(reference)
+
+
+def _percent_change(system: Ints, reference: Ints) -> Floats:
+    return 100 * (weighted_f1(system) / weighted_f1(reference).clip(1e-9) - 1)

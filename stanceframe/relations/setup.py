@@ -14,12 +14,17 @@ from stanceframe.config.composition import (
 )
 from stanceframe.config.recipes import Recipe
 from stanceframe.config.settings import Settings, members, overlay
+from stanceframe.errors import UsageError
 from stanceframe.pipeline.splitting import Splitter
 from stanceframe.plugin.context import Context
 from stanceframe.plugin.descriptor import RELATION_SLOTS, SOLVING_SLOTS
 from stanceframe.text.language import language_code
 
 _OWN_SETTINGS = (*RELATION_SLOTS, "language")
+_TO_COMPARE = {
+    "features": "join them with +, or compare them with `relations ablate features={}`",
+    "classifier": "compare them with `relations evaluate --compare {}`",
+}
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,9 @@ class Setup:
         rivals: Sequence[Any] = (),
     ) -> Self:
         settings = merge_settings(recipe, changes, (*_OWN_SETTINGS, *SOLVING_SLOTS, "scope"))
+        for slot, advice in _TO_COMPARE.items():
+            if isinstance(value := settings[slot], str) and "," in value:
+                raise UsageError(f"{slot}={value} names several; {advice.format(value)}")
         classifiers = [choose_slot("classifier", settings)]
         classifiers += [choose("classifier", each, {}) for each in rivals]
         reads = [each.component.reads for each in classifiers]

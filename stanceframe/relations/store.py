@@ -11,16 +11,19 @@ import xxhash
 
 from stanceframe.config.composition import Choice
 from stanceframe.config.recipes import load_recipe
+from stanceframe.data.arrays import Seeds
 from stanceframe.errors import ComponentError, InputError, StanceframeError, UsageError
 from stanceframe.io.guard import OutputFolder
 from stanceframe.io.hashing import hash_path
 from stanceframe.pipeline.contracts import running
 from stanceframe.relations.setup import Setup
+from stanceframe.relations.state import read_state, write_state
 
 MODEL_FORMAT = 2
 
 _RECORD = "model.json"
 _LEARNT = "learnt"
+_SEEN = f"{_LEARNT}/training"
 _KINDS = {"format_version": int, "seed": int, "settings": dict, "training": dict, "hash": str}
 
 
@@ -39,7 +42,7 @@ def check_destination(folder: Path) -> None:
     guarded.check(guarded.check(()))
 
 
-def save(setup: Setup, training: dict[str, Any], folder: Path) -> None:
+def save(setup: Setup, training: dict[str, Any], seen: Seeds | None, folder: Path) -> None:
     check_destination(folder)
     record = {
         "recipe": setup.graph.recipe,
@@ -53,11 +56,14 @@ def save(setup: Setup, training: dict[str, Any], folder: Path) -> None:
             place.mkdir(parents=True)
             with running(choice) as component:
                 component.save(place)
+        if seen is not None:
+            (staging / _SEEN).mkdir()
+            write_state({"pairs": seen}, staging / _SEEN, ())
         record["hash"] = _hash(staging, record)
 
 
-def read(folder: str | Path) -> tuple[Setup, dict[str, Any]]:
-    """The components as they have learnt, and the facts of their training."""
+def read(folder: str | Path) -> tuple[Setup, dict[str, Any], Seeds | None]:
+    """The components as they have learnt, the facts of their training, and its fingerprints."""
     folder = Path(folder).expanduser()
     record = _read_record(folder)
     if _hash(folder, record) != record["hash"]:
@@ -79,7 +85,7 @@ def read(folder: str | Path) -> tuple[Setup, dict[str, Any]]:
         except Exception as error:
             reason = f"{type(error).__name__}: {error}".splitlines()[0]
             raise InputError(f"refused to load {place}: {reason}; train the model again") from error
-    return setup, record["training"]
+    return setup, record["training"], read_state(folder / _SEEN, ()).get("pairs")
 
 
 def _places(setup: Setup, folder: Path) -> list[tuple[Path, Choice]]:

@@ -40,20 +40,26 @@ class Trial:
     training: Part
     test: Part
     splits: Sequence[tuple[Ints | slice, Ints | slice]]
+    # For each row of `test`, its cluster. No cluster is scored in two splits.
+    clusters: Ints
 
     def run(
         self, systems: Mapping[str, System], execution: Execution, context: Context
     ) -> dict[str, Scores]:
         def run_split(split: tuple[Ints | slice, Ints | slice], own: Context) -> dict[str, Scores]:
-            return self._run_split(
-                systems, self.training.take(split[0]), self.test.take(split[1]), own
-            )
+            training, test = self.training.take(split[0]), self.test.take(split[1])
+            return self._run_split(systems, training, test, self.clusters[split[1]], own)
 
         folds = execution.map(run_split, self.splits, context, "Folds")
         return {name: Scores.pooled([fold[name] for fold in folds]) for name in systems}
 
     def _run_split(
-        self, systems: Mapping[str, System], training: Part, test: Part, context: Context
+        self,
+        systems: Mapping[str, System],
+        training: Part,
+        test: Part,
+        clusters: Ints,
+        context: Context,
     ) -> dict[str, Scores]:
         extractors = steps.learn_extractors(self.extractors, training.extracted, context)
         seen = steps.encode(extractors, training.pairs, training.extracted, context)
@@ -66,7 +72,7 @@ class Trial:
             )
             chances = steps.classify(learnt, _only(unseen, system.features), context)
             size = sum(block.shape[1] for block in examples.features.values())
-            scores[name] = Scores.of(test.relations, np.argmax(chances, axis=1), size)
+            scores[name] = Scores.of(test.relations, np.argmax(chances, axis=1), size, clusters)
         return scores
 
 

@@ -25,9 +25,7 @@ class _Linear(Scaled):
         raise NotImplementedError
 
     def learn_scores(self, features: Matrix, relations: Ints) -> None:
-        estimator = self.estimator().set_params(
-            C=self.c, class_weight="balanced" if self.balanced else None
-        )
+        estimator = self.estimator().set_params(class_weight="balanced" if self.balanced else None)
         estimator.fit(features, relations)
         self.weights_ = np.ascontiguousarray(estimator.coef_.T)
         self.intercepts_ = estimator.intercept_
@@ -42,13 +40,16 @@ class Logistic(_Linear):
     balanced: Balanced = True
 
     def estimator(self) -> Any:
-        return LogisticRegression(solver="newton-cg", tol=1e-5)
+        estimator = LogisticRegression(solver="newton-cg", tol=1e-5)
+        # From scikit-learn 1.10 on, `alpha` takes the place of C.
+        cost = {"alpha": 1 / self.c} if "alpha" in estimator.get_params() else {"C": self.c}
+        return estimator.set_params(**cost)
 
 
 class LinearSvm(_Linear):
     def estimator(self) -> Any:
         # liblinear's own tolerance, at which its dual solver is five times as quick as the primal.
-        return LinearSVC(dual=True, tol=0.1, max_iter=100_000, random_state=0)
+        return LinearSVC(C=self.c, dual=True, tol=0.1, max_iter=100_000, random_state=0)
 
     def learn_scores(self, features: Matrix, relations: Ints) -> None:
         with _ONE_LIBLINEAR_AT_A_TIME:

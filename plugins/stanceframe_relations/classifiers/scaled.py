@@ -54,7 +54,9 @@ class Scaled(Classifier):
         blocks = dict(examples.features)
         for name, (mean, spread) in self.moments_.items():
             varies = spread > 1e-9 * np.abs(mean)
-            standard = (blocks[name] - mean) / np.where(varies, spread, np.inf)
-            weight = self.dense_weight / np.sqrt(max(1, varies.sum()))
-            blocks[name] = standard.clip(-_FARTHEST, _FARTHEST) * weight
+            # In place, since each copy of a large block takes hundreds of megabytes.
+            blocks[name] = standard = blocks[name] - mean
+            standard /= np.where(varies, spread, np.inf)
+            standard.clip(-_FARTHEST, _FARTHEST, out=standard)
+            standard *= self.dense_weight / np.sqrt(max(1, varies.sum()))
         return Examples(examples.pairs, blocks).stacked()

@@ -17,6 +17,8 @@ _QUOTATION_MARKS = r'"\u{201C}-\u{201E}\u{AB}\u{BB}\u{300C}\u{300D}'
 # Words between quotation marks, or a line that starts with ">".
 _QUOTATION = rf"(?m)[{_QUOTATION_MARKS}][^{_QUOTATION_MARKS}]+[{_QUOTATION_MARKS}]|^(?:>|&gt;).+"
 _OPENING_CHARACTERS = 40
+# Basile et al. have the first four counts of each text, and the citations.
+_PUBLISHED_COUNTS = 4
 
 
 @dataclass(kw_only=True)
@@ -24,6 +26,9 @@ class Info(Extractor):
     negations: Annotated[
         tuple[str, ...], f"Negation words, in place of the built-in ones ({', '.join(LANGUAGES)})."
     ] = ()
+    extras: Annotated[
+        bool, "Add questions, forms of address and the first sentence to the paper's nine counts."
+    ] = True
 
     def extract(self, pairs: Pairs, context: Context) -> Matrix:
         negations, addresses = (phrases(pairs.language, kind) for kind in ("negation", "address"))
@@ -35,6 +40,8 @@ class Info(Extractor):
                 len(pairs),
             )
         sides = [_shape(pairs.table[side], negations, addresses) for side in TEXT_COLUMNS]
+        if not self.extras:
+            sides = [each[:, :_PUBLISHED_COUNTS] for each in sides]
         return np.log1p(np.column_stack([*sides, _citations(pairs)]))
 
 

@@ -21,6 +21,7 @@ class Lexical(Bags):
     fade: Annotated[
         float | None, Gt(0), "A token this far into a text counts half; none counts all alike."
     ] = 4.0
+    first_token: Annotated[bool, "Mark the first token too, beside the first two and three."] = True
 
     def extract(self, pairs: Pairs, context: Context) -> pl.DataFrame:
         return tokenised(pairs)
@@ -38,4 +39,7 @@ class Lexical(Bags):
             separator=" ",
             ignore_nulls=True,
         )
-        yield first.with_columns(term=opening), _OPENING_WEIGHT
+        yield (
+            first.with_columns(term=opening).filter((place > 0) | self.first_token),
+            _OPENING_WEIGHT,
+        )

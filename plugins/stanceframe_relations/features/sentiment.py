@@ -39,13 +39,15 @@ class Sentiment(Extractor):
         "A transformers sentiment model. By default English has the VADER lexicon, and "
         f"{', '.join(_ITS_LANGUAGES)} have {_MULTILINGUAL_MODEL}.",
     ] = None
+    product: Annotated[bool, "Add the product of the two polarities."] = True
 
     def extract(self, pairs: Pairs, context: Context) -> Matrix:
         texts, parents, replies = pairs.distinct_texts()
         scores = self._score(texts, pairs.language, context)
         parent, reply = scores[parents], scores[replies]
         # A linear classifier cannot see by itself that the two polarities agree.
-        return np.column_stack([parent, reply, parent[:, 0] * reply[:, 0]])
+        agreement = [parent[:, 0] * reply[:, 0]] if self.product else []
+        return np.column_stack([parent, reply, *agreement])
 
     def valence(
         self, texts: Iterable[str], context: Context, language: str | None = None

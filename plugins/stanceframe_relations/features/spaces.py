@@ -58,7 +58,8 @@ class WordSpace(Extractor):
     def _place(self, texts: pl.Series) -> Matrix:
         weights = self.vocabulary_.tf_idf(listed(texts), len(texts)).astype(np.float32)
         sums = weights @ self.vectors_
-        return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-12)
+        sums /= np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-12)
+        return sums
 
 
 def leading_directions(matrix: csr_array, dimensions: int, seed: int) -> tuple[Vectors, Vectors]:

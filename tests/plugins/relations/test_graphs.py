@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -92,3 +94,24 @@ def test_with_no_text_the_graph_is_the_plain_one(model):
 def test_a_missing_model_fails_before_the_input_is_read(tmp_path):
     with pytest.raises(InputError, match="is not a model"):
         signed(tmp_path / "absent.csv", tmp_path / "model")
+
+
+def test_a_model_that_learnt_this_inputs_relations_is_flagged_as_a_leak(cli, model, tmp_path):
+    def leaks(command, folder):
+        ran = cli(command, stanceframe.EXAMPLE, "builder=signed", f"builder.model={folder}")
+        assert ran.code == 0, ran.err
+        return "leak: " in ran.out
+
+    relations.train(stanceframe.EXAMPLE, features="info").save(tmp_path)
+    assert leaks("evaluate", tmp_path) and leaks("ablate", tmp_path)
+    assert not leaks("evaluate", model)
+
+
+def test_another_kind_of_link_is_never_weighed_as_a_quote(model):
+    corpus = signed(THREAD, model).run.corpus(THREAD["conversation_id"].unique())
+    links = corpus.links.with_columns(kind=pl.Series(["reply", "like"]))
+    built = create("builder", "signed", model=model).build(
+        replace(corpus, links=links), context := stanceframe.Context()
+    )
+    assert built.table["kind"].to_list() == ["reply"]
+    assert any("neither replies nor quotes" in note for note in context.notes)
