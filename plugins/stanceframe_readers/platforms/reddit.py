@@ -153,7 +153,7 @@ def _unwrapped(records: list[_Thing], cut_short: list[str]) -> list[_Thing]:
         elif thing.kind == "more" and isinstance(thing.data, _Thing):
             cut_short.append(str(thing.data.parent_id))
         else:
-            inner = [thing.data, thing.json, thing.things, thing.children]
+            inner: list[Any] = [thing.data, thing.json, thing.things, thing.children]
             inner += [thing.replies, thing.comments]
             if thing.id is not None:
                 posts.append(_placed(thing, above))

@@ -119,7 +119,7 @@ class _Found:
             self._add_handles(page)
         for item in items:
             if listing:
-                self.links.append(_listed_link(*listing.groups(), item))
+                self.links.append(_listed_link(listing[1], listing[2], item))
             if item.username and item.text is None:
                 self.handles[str(id_of(item))] = item.username
             else:
