@@ -10,7 +10,7 @@ from stanceframe.ingest.trees import NO_PARENT, break_cycles, renumber
 from stanceframe.ingest.units import unit_table
 from stanceframe.text.missing import MISSING
 
-ROOT_MARKS = (*MISSING, "-1", "0")
+ROOT_MARKS = (*MISSING, "-1", "0", "root")
 
 
 def find_posts(posts: pl.DataFrame, wanted: pl.DataFrame) -> pl.Series:
@@ -36,7 +36,9 @@ def arrange(
     order = _chronological(posts, parents)
     linked = renumber(parents, order)
     parents, roots = break_cycles(linked)
-    repairs["replies to a post that is not in the input"] += int(posts["orphan"].sum())
+    absent = posts.select((pl.col("orphan") & names_parent).sum()).item()
+    repairs["replies to a post that is not in the input"] += absent
+    repairs["replies that name a speaker and no post"] += int(posts["orphan"].sum()) - absent
     repairs["parent links dropped to break a cycle"] += int(np.sum(parents != linked))
     if by_tree:
         by_root = np.argsort(roots, kind="stable")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +10,18 @@ import polars as pl
 
 from stanceframe.data.corpus import Corpus
 from stanceframe.data.source import GOLD_COLUMNS, POST_COLUMNS, QUOTE_COLUMNS
-from stanceframe.errors import InputError
+from stanceframe.ingest.addressees import with_addressees
 from stanceframe.ingest.arranging import arrange
 from stanceframe.ingest.link_nodes import in_link_order, locate
 from stanceframe.ingest.link_table import ENDS, LinkTable
 from stanceframe.ingest.linking import link
 from stanceframe.ingest.quotes import trace_quotes
-from stanceframe.ingest.repeats import drop_repeats, place_of
+from stanceframe.ingest.repeats import drop_repeats, refuse_blank
 
 _ALWAYS_PRESENT = ("reply_to_speaker", "timestamp", "source_file", "source_row")
 # The names that a Corpus gives its own columns. Metadata so named gets a prefix.
-_RESERVED = ("post", "unit", "thread", "tree", "parent", "orphan", "node")
-_SPENT = ("reply_to", "reply_to_speaker", "source_file", "source_row", *QUOTE_COLUMNS)
+_RESERVED = ("post", "unit", "thread", "tree", "parent", "orphan", "node", "addressee")
+_SPENT = ("reply_to", "addressee", "reply_to_speaker", "source_file", "source_row", *QUOTE_COLUMNS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +30,15 @@ class Batch:
 
     rows: pl.DataFrame | Path
     conversations: pl.DataFrame
+    links: LinkTable | None
+    _: KW_ONLY
     by_tree: bool
     needs: frozenset[str]
     bots: pl.Series
-    # `speaker` and `name`, once for each speaker who has a handle.
+    # `speaker` and `name`, for each handle of each speaker. The first is shown.
     handles: pl.DataFrame
-    links: LinkTable | None
     markup: str
+    two_levels: bool
     whole_input: pl.LazyFrame
     # What was mended before the input was cut. The first batch carries it.
     repairs: Mapping[str, int] = field(default_factory=dict)
@@ -66,6 +68,8 @@ class Batch:
             unit=pl.col("pool").rle_id()
         )
         posts, units = arrange(_completed(rows), threads, self.by_tree, repairs)
+        if self.two_levels:
+            posts = with_addressees(posts, self.handles, repairs)
         posts = self._with_own_words(posts, repairs)
         nodes, speakers, links = self._linked(posts, threads, repairs)
         beside = posts.select(*GOLD_COLUMNS, "source_file", "source_row")
@@ -73,7 +77,12 @@ class Batch:
         if self.handles.is_empty():
             speakers = speakers.with_columns(name=pl.lit(None, pl.String))
         else:
-            speakers = speakers.join(self.handles, on="speaker", how="left", maintain_order="left")
+            speakers = speakers.join(
+                self.handles.unique("speaker", keep="first"),
+                on="speaker",
+                how="left",
+                maintain_order="left",
+            )
         ids = threads["conversation_id"]
         return Corpus(posts, speakers, units, links, dict(+repairs), ids), beside
 
@@ -105,7 +114,7 @@ class Batch:
         if "text" not in posts.columns:
             blank = {"text": pl.lit(None, pl.String)} if "text" in self.needs else {}
             return posts.with_columns(**blank)
-        if "quote_spans" not in posts.columns:
+        if "quote_spans" not in posts.columns and self.needs & {"text", "quotes"}:
             traced, counts = trace_quotes(
                 posts.select("post", "thread", "parent", "id", "speaker", "text"), self.markup
             )
@@ -115,11 +124,6 @@ class Batch:
                 posts = posts.with_columns(traced["quote_spans"])
                 repairs.update(counts)
         return posts if "text" in self.needs else posts.drop("text")
-
-
-def refuse_blank(rows: pl.DataFrame, column: str) -> None:
-    for row in rows.filter(pl.col(column).is_null()).head(1).to_dicts():
-        raise InputError(f"{place_of(row)} has no {column}; fill it in or remove the row")
 
 
 def _completed(rows: pl.DataFrame) -> pl.DataFrame:

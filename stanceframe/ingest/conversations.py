@@ -1,5 +1,7 @@
 """Say which conversation each post belongs to."""
 
+from collections import Counter
+
 import numpy as np
 import polars as pl
 from scipy.sparse import coo_array
@@ -7,6 +9,8 @@ from scipy.sparse.csgraph import connected_components
 
 from stanceframe.data.arrays import Ints
 from stanceframe.ingest.arranging import ROOT_MARKS
+from stanceframe.ingest.repeats import refuse_blank
+from stanceframe.ingest.units import WHOLE_INPUT
 
 
 def with_conversations(table: pl.LazyFrame) -> pl.LazyFrame:
@@ -14,6 +18,9 @@ def with_conversations(table: pl.LazyFrame) -> pl.LazyFrame:
     schema = table.collect_schema()
     if "conversation_id" in schema:
         return table
+    if _names_only_speakers(table):
+        topic = ["topic"] if "topic" in schema else []
+        return table.with_columns(conversation_id=pl.coalesce(*topic, pl.lit(WHOLE_INPUT)))
     targets = [table.select("id", target="reply_to")]
     if "quotes" in schema:
         targets.append(table.select("id", target="quotes").explode("target"))
@@ -30,7 +37,42 @@ def with_conversations(table: pl.LazyFrame) -> pl.LazyFrame:
     names = posts.join(roots, on="part", how="left").select(
         "id", conversation_id=pl.coalesce("root", pl.col("id").min().over("part"))
     )
-    return table.join(names.lazy(), on="id", how="left")
+    return table.join(names.lazy(), on="id", how="left", maintain_order="left")
+
+
+def _names_only_speakers(table: pl.LazyFrame) -> bool:
+    """Then nothing parts the posts into threads, and each alone would be no debate."""
+    if "reply_to_speaker" not in table.collect_schema():
+        return False
+    has_parent = (~pl.col("reply_to").is_in(ROOT_MARKS)).any()
+    has_name = pl.col("reply_to_speaker").is_not_null().any()
+    return bool(table.select(has_name & ~has_parent).collect().item())
+
+
+def with_blanks_filled(table: pl.LazyFrame, repairs: Counter[str]) -> pl.LazyFrame:
+    """Posts that name no conversation join that of their parent or replies, or else start one."""
+    thread = pl.col("conversation_id")
+    rows = table.filter(thread.is_null()).collect()
+    refuse_blank(rows, "id")
+    blank = with_conversations(rows.lazy().drop("conversation_id"))
+    blank = blank.rename({"conversation_id": "part"}).select("id", "reply_to", "part")
+    known = table.drop_nulls("conversation_id").select("id", "reply_to", thread)
+    neighbours = [
+        blank.join(known, left_on=own, right_on=other).select("part", thread)
+        for own, other in (("reply_to", "id"), ("id", "reply_to"))
+    ]
+    homes = pl.concat(neighbours).unique().collect()
+    parts = blank.select("id", "part").unique().collect()
+    # Where ids repeat across conversations, a parent's id names several.
+    unclear = parts.join(homes.filter(pl.col("part").is_duplicated()), on="part", how="semi")
+    refuse_blank(rows.join(unclear, on="id", how="semi"), "conversation_id")
+    part = pl.col("part")
+    taken = known.select(thread.unique()).collect().to_series().implode()
+    alone = pl.when(part.is_in(taken)).then("post " + part).otherwise(part)
+    filled = parts.join(homes, on="part", how="left").select("id", pl.coalesce(thread, alone))
+    repairs["posts with no conversation_id, placed by their replies and parents"] += rows.height
+    found = pl.col("id").replace_strict(*filled, default=None, return_dtype=pl.String)
+    return table.with_columns(thread.fill_null(found))
 
 
 def _siblings(table: pl.LazyFrame, ids: pl.LazyFrame) -> Ints:

@@ -14,11 +14,12 @@ import polars.selectors as cs
 import xxhash
 
 from stanceframe.config.composition import Choice
-from stanceframe.data.source import Source
-from stanceframe.errors import InputError, UsageError
+from stanceframe.data.source import GOLD_COLUMNS, Source
+from stanceframe.errors import InputError, UsageError, unknown
 from stanceframe.io.hashing import hash_path
 from stanceframe.io.scratch import Scratch
 from stanceframe.plugin.context import Context
+from stanceframe.text.missing import is_missing
 
 # A path, several paths, or a Polars or pandas data frame.
 Data = str | PathLike[str] | Sequence[str | PathLike[str]] | pl.DataFrame | pl.LazyFrame | Any
@@ -73,10 +74,29 @@ def open_dataset(data: Data, reader: Choice, context: Context) -> Dataset:
         else:
             source = reader.component.read_frame(frame, context)
     options = reader.component
+    if options.topic and not source.topic_applied and (source.reader or reader.name) != "table":
+        source = _with_topic(source, options.topic)
     if options.pool:
         source = _pooled(source, options.pool)
     bots, name = (*source.bots, *options.bots), source.reader or reader.name
     return Dataset(source, name, bots, paths, context.scratch, stamps, options.keep)
+
+
+def _with_topic(source: Source, column: str) -> Source:
+    """Links that lack the column follow their posts."""
+    names = source.table.collect_schema().names()
+    usable = [name for name in names if name not in (*GOLD_COLUMNS, "source_row")]
+    if column not in usable:
+        raise unknown("column for reader.topic", column, usable)
+    if source.table.collect_schema()[column].is_nested():
+        raise InputError(f"column {column!r} holds lists or records, but a topic is one value")
+    text = pl.col(column).cast(pl.String).str.strip_chars()
+    topic = pl.when(~is_missing(text)).then(text).alias("topic")
+    links = source.links
+    if links is not None:
+        has_column = column in links.collect_schema()
+        links = links.with_columns(topic) if has_column else links.drop("topic", strict=False)
+    return replace(source, table=source.table.with_columns(topic), links=links)
 
 
 def _pooled(source: Source, topic: str) -> Source:

@@ -6,10 +6,8 @@ from dataclasses import replace
 import polars as pl
 
 from stanceframe.ingest.link_table import ENDS, LinkTable
-from stanceframe.ingest.units import in_order, survey_conversations
+from stanceframe.ingest.units import WHOLE_INPUT, in_order, survey_conversations
 
-# The name of the unit of a network that has no topic.
-WHOLE_NETWORK = "all"
 UNSHARED = "links between speakers who share no unit, left out"
 # A median conversation of this many posts is a post and its answer: no debate of its own.
 _THIN_CONVERSATION = 2
@@ -43,7 +41,7 @@ def place_links(
     """
     rows = links.rows
     if conversations.is_empty() and "topic" not in rows.columns:
-        whole = pl.DataFrame({"pool": [WHOLE_NETWORK], "posts": [0], "links": [rows.height]})
+        whole = pl.DataFrame({"pool": [WHOLE_INPUT], "posts": [0], "links": [rows.height]})
         return links, in_order(conversations, whole)
     absent = [name for name in ("conversation_id", "topic") if name not in rows.columns]
     rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
@@ -105,7 +103,7 @@ def _with_pools(
     topic, pool = pl.col("topic"), pl.col("pool")
     topics = conversations.group_by("topic").agg(pl.when(pool.n_unique() == 1).then(pool.first()))
     pools = conversations["pool"].unique()
-    only = None if len(pools) > 1 else pools[0] if len(pools) else WHOLE_NETWORK
+    only = None if len(pools) > 1 else pools[0] if len(pools) else WHOLE_INPUT
     # A topic that no post has is a unit of its own.
     of_topic = topic.replace(*topics.drop_nulls("topic"))
     loose = loose.with_columns(pool=pl.when(topic.is_null()).then(pl.lit(only)).otherwise(of_topic))

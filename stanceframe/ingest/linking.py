@@ -23,9 +23,11 @@ def link(
     repairs["posts by unknown speakers, which make no edge"] += posts["speaker"].null_count()
     repairs["posts by bots, which make no edge"] += int(is_bot.sum())
 
-    replies = posts.select(
-        "post", target_post="parent", named="reply_to_speaker", offset=None
-    ).cast(_MENTION)
+    parent, named = pl.col("parent"), pl.col("reply_to_speaker")
+    if "addressee" in posts.columns:
+        parent = pl.when(pl.col("addressee").is_null()).then(parent)
+        named = pl.coalesce("addressee", named)
+    replies = posts.select("post", target_post=parent, named=named, offset=None).cast(_MENTION)
     mentions = pl.concat(
         [
             replies.with_columns(kind=pl.lit("reply", pl.Enum(POST_KINDS))),

@@ -10,8 +10,11 @@ def number(*columns: pl.Series) -> tuple[list[pl.Series], pl.Series]:
     """
     distinct = pl.concat(columns).unique().sort()
     if distinct.dtype == pl.String:
-        distinct = distinct.to_frame("v").sort(pl.col("v").str.len_bytes(), maintain_order=True)["v"]
+        distinct = distinct.to_frame("v").sort(pl.col("v").str.len_bytes(), maintain_order=True)[
+            "v"
+        ]
     numbers = pl.int_range(len(distinct), dtype=pl.UInt32, eager=True)
     return [
-        each.replace_strict(distinct, numbers, return_dtype=pl.UInt32).cast(pl.UInt32) for each in columns
+        each.replace_strict(distinct, numbers, return_dtype=pl.UInt32).cast(pl.UInt32)
+        for each in columns
     ], distinct

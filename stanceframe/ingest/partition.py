@@ -8,22 +8,19 @@ from pathlib import Path
 import polars as pl
 
 from stanceframe.config.composition import create
-from stanceframe.data.source import GOLD_COLUMNS, POST_COLUMNS, QUOTE_COLUMNS, REQUIRED_COLUMNS
-from stanceframe.errors import InputError
-from stanceframe.ingest.batch import Batch, refuse_blank
-from stanceframe.ingest.conversations import with_conversations
+from stanceframe.data.source import GOLD_COLUMNS, POST_COLUMNS, QUOTE_COLUMNS
+from stanceframe.ingest.batch import Batch
 from stanceframe.ingest.dataset import Dataset, reading
-from stanceframe.ingest.link_table import LinkTable, read_links
+from stanceframe.ingest.link_table import LinkTable
 from stanceframe.ingest.link_units import (
-    WHOLE_NETWORK,
     conversations_of,
     is_one_network,
     place_links,
 )
+from stanceframe.ingest.preparing import Prepared, prepare
 from stanceframe.ingest.sampling import SAMPLE_SIZE as SAMPLE_SIZE
 from stanceframe.ingest.sampling import sample as sample
-from stanceframe.ingest.speakers import Roster, make_roster, written_names
-from stanceframe.ingest.units import group_conversations, survey_conversations
+from stanceframe.ingest.units import WHOLE_INPUT, group_conversations
 from stanceframe.plugin.context import Context
 from stanceframe.plugin.scope import Scope
 
@@ -48,30 +45,22 @@ def partition(
     repairs: Counter[str] = Counter()
     with context.stage("read"), reading(dataset.name):
         context.progress("Reading", 0, None)
-        whole = _posts_table(dataset)
-        links = read_links(dataset.source, "links" in needs, repairs)
-        roster = _roster(dataset, whole, links, repairs)
-        whole = with_conversations(roster.applied(whole))
-        table = whole.select(_columns(whole.collect_schema().names(), needs))
-        survey = _survey(table)
-        if survey.is_empty() and (links is None or links.rows.is_empty()):
-            raise InputError(f"{dataset.name} holds no {dataset.source.kind}")
-        has_posts = not survey.is_empty()
-        if links is None:
-            conversations = group_conversations(survey, scope, whole, context, None)
-        else:
-            links = links.identified(roster, repairs)
-            survey = survey if has_posts else conversations_of(links)
-            topic = WHOLE_NETWORK if is_one_network(survey, links) else None
-            conversations = group_conversations(survey, scope, whole, context, topic)
-            if topic and survey.height > 1 and has_posts and conversations["pool"].n_unique() == 1:
-                context.note("the input is mostly links and has no topic, so it is one network")
-            links, conversations = place_links(links, conversations, table, repairs)
-        handles = roster.handles.unique("speaker", keep="first")
-        by_tree, markup = scope.by_tree and has_posts, dataset.source.markup
+        prepared = prepare(dataset, "links" in needs, repairs, context)
+        links, conversations = _in_units(prepared, scope, repairs, context)
+        present = prepared.posts.collect_schema().names()
+        table = prepared.posts.select(_columns(present, needs, prepared.two_levels))
         batches = [
             Batch(
-                rows, held, by_tree, needs, roster.bots, handles, _share(links, held), markup, whole
+                rows,
+                held,
+                _share(links, held),
+                by_tree=scope.by_tree and not prepared.survey.is_empty(),
+                needs=needs,
+                bots=prepared.roster.bots,
+                handles=prepared.roster.handles,
+                markup=dataset.source.markup,
+                two_levels=prepared.two_levels,
+                whole_input=prepared.posts,
             )
             for rows, held in _cut(table, conversations, batch_size, context)
         ]
@@ -79,45 +68,25 @@ def partition(
     return [replace(batches[0], repairs=dict(+repairs)), *batches[1:]]
 
 
-def _roster(
-    dataset: Dataset, posts: pl.LazyFrame, links: LinkTable | None, repairs: Counter[str]
-) -> Roster:
-    written = written_names(posts)
-    if links is not None:
-        ends = links.ends.to_frame("written").with_columns(posts=pl.lit(0, pl.UInt32))
-        written = pl.concat([written, ends])
-    return make_roster(written, dataset.source.names, dataset.bots, dataset.keep, repairs)
+def _in_units(
+    prepared: Prepared, scope: Scope, repairs: Counter[str], context: Context
+) -> tuple[LinkTable | None, pl.DataFrame]:
+    """The links and the conversations, each placed in its unit."""
+    posts, links, survey = prepared.posts, prepared.links, prepared.survey
+    if links is None:
+        return None, group_conversations(survey, scope, posts, context)
+    has_posts = not survey.is_empty()
+    survey = survey if has_posts else conversations_of(links)
+    topic = WHOLE_INPUT if is_one_network(survey, links) else None
+    conversations = group_conversations(survey, scope, posts, context, topic)
+    if topic and has_posts and survey.height > conversations["pool"].n_unique():
+        context.note("the input is mostly links and has no topic, so it is one network")
+    return place_links(links, conversations, posts, repairs)
 
 
-def _survey(table: pl.LazyFrame) -> pl.DataFrame:
-    survey = survey_conversations(table)
-    if survey["conversation_id"].has_nulls():
-        blank = table.filter(pl.col("conversation_id").is_null()).head(1).collect()
-        refuse_blank(blank, "id")
-        refuse_blank(blank, "conversation_id")
-    return survey
-
-
-def _posts_table(dataset: Dataset) -> pl.LazyFrame:
-    if dataset.source.kind == "pairs":
-        raise InputError(
-            f"{dataset.name} holds pairs of texts; finding sides needs posts, with the columns "
-            f"{', '.join(REQUIRED_COLUMNS)}"
-        )
-    if dataset.source.kind == "links":
-        columns = ("conversation_id", *REQUIRED_COLUMNS)
-        return pl.LazyFrame(schema=dict.fromkeys(columns, pl.String))
-    table = dataset.source.table
-    schema = table.collect_schema()
-    if missing := [name for name in REQUIRED_COLUMNS if name not in schema]:
-        raise InputError(f"reader {dataset.reader!r} gave no column {', '.join(missing)}")
-    kinds = POST_COLUMNS | dict.fromkeys(GOLD_COLUMNS, pl.String())
-    return table.cast({name: kind for name, kind in kinds.items() if name in schema})
-
-
-def _columns(present: list[str], needs: frozenset[str]) -> list[str]:
+def _columns(present: list[str], needs: frozenset[str], two_levels: bool) -> list[str]:
     quotes_in_text = "quotes" in needs and not set(QUOTE_COLUMNS) & set(present)
-    unwanted = set() if "text" in needs or quotes_in_text else {"text"}
+    unwanted = set() if "text" in needs or quotes_in_text or two_levels else {"text"}
     if "metadata" not in needs:
         unwanted |= set(present) - {*POST_COLUMNS, *GOLD_COLUMNS}
     return [name for name in present if name not in unwanted]

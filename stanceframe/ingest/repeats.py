@@ -57,3 +57,8 @@ def _refuse_conflicts(suspects: pl.DataFrame) -> None:
 def place_of(row: Mapping[str, Any]) -> str:
     place = f"row {row['source_row']}" if row.get("source_row") is not None else "one row"
     return f"{place} of {row['source_file']}" if row.get("source_file") else place
+
+
+def refuse_blank(rows: pl.DataFrame, column: str) -> None:
+    for row in rows.filter(pl.col(column).is_null()).head(1).to_dicts():
+        raise InputError(f"{place_of(row)} has no {column}; fill it in or remove the row")

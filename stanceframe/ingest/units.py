@@ -7,6 +7,8 @@ from stanceframe.errors import ComponentError
 from stanceframe.plugin.context import Context
 from stanceframe.plugin.scope import Scope
 
+# The name of a unit or conversation that is the whole input, such as a network with no topic.
+WHOLE_INPUT = "all"
 # `pool` is the scope's name for the unit: what must stay in one batch.
 _CONVERSATIONS = pl.Schema(
     dict.fromkeys(("conversation_id", "topic", "pool", "title"), pl.String())
@@ -30,7 +32,11 @@ def survey_conversations(table: pl.LazyFrame) -> pl.DataFrame:
 
 
 def group_conversations(
-    survey: pl.DataFrame, scope: Scope, posts: pl.LazyFrame, context: Context, topic: str | None
+    survey: pl.DataFrame,
+    scope: Scope,
+    posts: pl.LazyFrame,
+    context: Context,
+    topic: str | None = None,
 ) -> pl.DataFrame:
     """The survey with `pool` and `title`. With `topic`, the scope is told that all have it."""
     if survey.is_empty():

@@ -29,6 +29,9 @@ class Reader(Component):
     keep: Annotated[
         tuple[str, ...], "Names such as Anonymous or NA that are one person each, not unknown."
     ] = ()
+    topic: Annotated[
+        str | None, "The column that names the question under debate, such as subreddit."
+    ] = None
     pool: Annotated[str | None, "Give every thread this topic: all debate one question."] = None
 
     def recognises(self, path: Path) -> bool:

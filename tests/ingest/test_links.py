@@ -12,6 +12,7 @@ from stanceframe.ingest.partition import partition
 from stanceframe.ingest.sampling import sample, with_text
 from stanceframe_scopes.given import Conversation, Topic, Tree
 from tests.debates import posts
+from tests.reading import repair
 
 _CONTEXT = Context()
 
@@ -24,7 +25,9 @@ def links(script, **columns):
 
 def batches(table, beside=None, scope=Topic, needs=("links",), size=1000, bots=(), names=None):
     kind = "posts" if "id" in table.columns else "links"
-    source = Source(table.lazy(), kind, links=None if beside is None else beside.lazy(), names=names)
+    source = Source(
+        table.lazy(), kind, links=None if beside is None else beside.lazy(), names=names
+    )
     dataset = Dataset(source, "table", bots, (), _CONTEXT.scratch)
     return partition(dataset, scope(), needs, _CONTEXT, size)
 
@@ -42,10 +45,6 @@ def spelt(found, *more):
         " ".join([units[source], f"{names[source]}>{names[target]}", *map(str, rest)])
         for source, target, *rest in found.links.select("source", "target", *more).rows()
     ]
-
-
-def repair(found, words):
-    return sum(count for what, count in found.repairs.items() if words in what)
 
 
 def test_a_table_of_links_is_one_unit_with_the_columns_of_any_corpus():

@@ -9,10 +9,7 @@ from hypothesis import strategies as st
 from stanceframe import InputError
 from stanceframe.ingest.trees import NO_PARENT, break_cycles
 from tests.debates import column, edges, posts, stem
-
-
-def repair(result, words):
-    return sum(count for what, count in result.repairs.items() if words in what)
+from tests.reading import repair
 
 
 @pytest.mark.parametrize("unknown", ["[deleted]", ""])

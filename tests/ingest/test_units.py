@@ -8,6 +8,7 @@ import pytest
 import stanceframe
 from stanceframe import InputError
 from tests.debates import assert_same, column, posts, stem
+from tests.reading import write
 
 THREADS = pl.concat(
     [
@@ -53,10 +54,37 @@ def test_a_thread_with_two_topics_is_refused():
         stem(posts("ann bob>1", topic=["a", "b"]), scope="topic")
 
 
-@pytest.mark.parametrize("name", ["id", "conversation_id"])
-def test_a_blank_key_is_refused(name):
-    with pytest.raises(InputError, match=f"has no {name}"):
-        stem(posts("ann bob>1", **{name: ["1", None]}))
+def test_a_blank_id_is_refused():
+    with pytest.raises(InputError, match="has no id"):
+        stem(posts("ann bob>1", id=["1", None]))
+
+
+def test_posts_with_no_conversation_id_join_their_parents_or_replies_or_stand_alone():
+    table = posts("ann bo>1 cy>2 di eve>4 fay gus")
+    table = table.with_columns(conversation_id=pl.Series(["x", None, None, None, "7", None, None]))
+    assert stem(table).posts["conversation_id"].to_list() == [
+        "6", "7", "7", "post 7", "x", "x", "x"
+    ]  # fmt: skip
+
+
+def test_a_blank_conversation_id_is_refused_where_its_parent_could_be_in_two():
+    table = pl.concat([posts("ann", "x"), posts("bo cy>1", "y")])
+    with pytest.raises(InputError, match="has no conversation_id"):
+        stem(table.with_columns(conversation_id=pl.Series(["x", "y", None])))
+
+
+def test_any_reader_takes_a_metadata_column_as_the_topic(tmp_path):
+    thread = {"link_id": "t3_s", "subreddit": "town", "created_utc": 1, "body": "no"}
+    lines = [
+        thread | {"id": "a", "author": "ann", "parent_id": "t3_s"},
+        thread | {"id": "b", "author": "bo", "parent_id": "t1_a"},
+    ]
+    path = write(tmp_path, "comments.ndjson", lines)
+    result = stem(path, scope="topic", reader__topic="subreddit")
+    assert result.run.dataset.reader == "reddit"
+    assert result.units.select("unit", "interactions").rows() == [("town", 1)]
+    with pytest.raises(stanceframe.UsageError, match="did you mean 'subreddit'"):
+        stem(path, reader__topic="subredit")
 
 
 def test_pandas_and_lazy_frames_give_the_same_result():

@@ -1,0 +1,125 @@
+"""Check that `reply_to` holds the ids of posts, and mend it where it holds something else."""
+
+from collections import Counter
+
+import polars as pl
+
+from stanceframe.errors import InputError
+from stanceframe.ingest.arranging import ROOT_MARKS
+from stanceframe.ingest.speakers import name_key
+
+_PROBE_SIZE = 50_000
+# Of the distinct parents: up to this share are ids by chance, and a mend must explain this many.
+_CHANCE = 0.05
+_MOST = 0.5
+_LEAST_PARENTS = 3
+# The end of an id, after any chat's name or address: `2` in `townchat-2`.
+_TAIL = r"[[:alnum:]]+$"
+_NAMES_PARENT = ~pl.col("reply_to").is_in(ROOT_MARKS)
+
+
+def probe_of(posts: pl.LazyFrame) -> pl.DataFrame:
+    """Enough whole conversations to tell how the input's replies are linked."""
+    present = posts.collect_schema()
+    wanted = ("conversation_id", "id", "reply_to", "speaker", "reply_to_speaker")
+    posts = posts.select(name for name in wanted if name in present)
+    if "conversation_id" not in present:
+        return posts.collect()
+    step = posts.select(pl.len()).collect().item() // _PROBE_SIZE
+    if step > 1:
+        some = posts.filter(pl.col("conversation_id").hash() % step == 0).collect()
+        if 2 * some.height >= _PROBE_SIZE:
+            return some
+    return posts.collect()
+
+
+def mend_parents(
+    posts: pl.LazyFrame, probe: pl.DataFrame, names: pl.LazyFrame | None, repairs: Counter[str]
+) -> pl.LazyFrame | None:
+    """The posts with a `reply_to` that matches, or None if it needs no mending.
+
+    Parents that look like the ids are taken for absent posts, as in part of a dump.
+    """
+    replies = probe.filter(_NAMES_PARENT)
+    if "conversation_id" in probe.columns:
+        replies = replies.filter(pl.col("reply_to").ne_missing(pl.col("conversation_id")))
+    parent, ids = pl.col("reply_to"), probe["id"].implode()
+    replies = replies.filter(parent.hash() % max(1, replies.height // _PROBE_SIZE) == 0)
+    replies = replies.unique("reply_to", keep="any")
+
+    def share(condition: pl.Expr) -> float:
+        return float(replies.select(condition.mean()).item() or 0)
+
+    if replies.is_empty() or share(parent.is_in(ids)) > _CHANCE:
+        return None
+    people = probe["speaker"]
+    if names is not None:
+        people = pl.concat([people, names.select(pl.col("name").cast(pl.String)).collect()["name"]])
+    keys = pl.select(name_key(pl.lit(people)).implode()).to_series()
+    is_name = name_key(parent).is_in(keys) | parent.str.starts_with("@")
+    # A few numbers may equal speakers' ids by chance.
+    is_clear = replies.height >= _LEAST_PARENTS or share(parent.str.contains(r"\D")) == 1
+    with_prefix = pl.col("id").str.replace(_TAIL, "") + parent
+    tails = probe["id"].str.extract(_TAIL, 0).implode()
+    fits_ids = share(_shape(parent).is_in(pl.select(_shape(pl.lit(probe["id"])).implode())[:, 0]))
+
+    if share(with_prefix.is_in(ids)) > _MOST:
+        repair = "parents' ids given the prefix that the posts' ids have"
+        mended = posts.with_columns(reply_to=pl.when(_NAMES_PARENT).then(with_prefix))
+    elif is_clear and share(is_name) > _MOST:
+        repair, mended = "parents read as the names of speakers", _with_named_parents(posts)
+    elif fits_ids < _MOST and share(parent.str.extract(_TAIL, 0).is_in(tails)) > _MOST:
+        repair, mended = "parents matched by the ends of their ids", _matched_by_tails(posts)
+    else:
+        if fits_ids < _MOST and replies.height >= _LEAST_PARENTS:
+            _refuse_unmatched(probe, replies)
+        return None
+    repairs[repair] += posts.select(_NAMES_PARENT.sum()).collect().item()
+    return mended
+
+
+def _shape(ids: pl.Expr) -> pl.Expr:
+    """What the ids of one platform share: their punctuation, and whether they are numbers."""
+    marks = ids.str.replace_all(r"[[:alnum:]._-]", "")
+    return pl.when(ids.str.contains(r"^\d+$")).then(pl.lit("number")).otherwise(marks)
+
+
+def _with_named_parents(posts: pl.LazyFrame) -> pl.LazyFrame:
+    given = [name for name in ("reply_to_speaker",) if name in posts.collect_schema()]
+    named = pl.coalesce(*given, pl.when(_NAMES_PARENT).then("reply_to"))
+    return posts.with_columns(reply_to_speaker=named, reply_to=pl.lit(None, pl.String))
+
+
+def _matched_by_tails(posts: pl.LazyFrame) -> pl.LazyFrame:
+    within = [name for name in ("conversation_id",) if name in posts.collect_schema()]
+    key = [*within, "_tail"]
+    ids = posts.select(*within, _tail=pl.col("id").str.extract(_TAIL, 0), _parent="id").unique()
+    return (
+        posts.with_columns(_tail=pl.when(_NAMES_PARENT).then("reply_to").str.extract(_TAIL, 0))
+        .join(ids.unique(key, keep="none"), on=key, how="left", maintain_order="left")
+        .with_columns(reply_to=pl.coalesce("_parent", "reply_to"))
+        .drop("_tail", "_parent")
+    )
+
+
+def _refuse_unmatched(probe: pl.DataFrame, replies: pl.DataFrame) -> None:
+    """Replies that also name the speaker answered make the right links all the same."""
+    if "reply_to_speaker" in replies.columns and replies["reply_to_speaker"].count():
+        return
+    parent, post = str(replies["reply_to"].min()), str(probe["id"].min())
+    is_text = replies.select(pl.col("reply_to").str.contains(r"\S\s+\S").mean()).item() > _MOST
+    raise InputError(
+        f"almost no parent matches an id: the column for reply_to holds "
+        f"{'text' if is_text else 'values'} such as {parent[:40]!r}, and ids look like "
+        f"{post[:40]!r}; name the right columns with reader.reply_to=COLUMN and reader.id=COLUMN, "
+        "or export the parents' ids"
+    )
+
+
+def has_two_levels(probe: pl.DataFrame) -> bool:
+    """Whether replies stop two levels below an opening post: comments, and replies to those."""
+    deeper = replies = probe.filter(_NAMES_PARENT)
+    for _ in range(2):
+        answered = deeper.select("conversation_id", reply_to="id")
+        deeper = replies.join(answered, on=["conversation_id", "reply_to"], how="semi")
+    return bool(replies.height) and deeper.is_empty()
