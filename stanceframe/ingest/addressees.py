@@ -25,15 +25,17 @@ def with_addressees(
     """
     is_reply = pl.col("parent").is_not_null() | pl.col("orphan")
     is_nested = is_reply.gather(pl.col("parent")).fill_null(False)
+    listed = pl.col("reply_to_speaker")
+    above = pl.when("orphan").then(listed).otherwise(pl.col("speaker").gather(pl.col("parent")))
     replies = (
-        posts.with_columns(above=pl.col("speaker").gather(pl.col("parent")), is_nested=is_nested)
+        posts.with_columns(above=above, is_nested=is_nested)
         .filter(is_reply & pl.col("reply_to").is_not_null())
         # Where comments answer an opening post, a name in a comment only draws someone's notice.
         .filter(pl.col("is_nested") == pl.col("is_nested").any().over("thread"))
     )
     authors = replies.select(*_SIBLINGS, addressee="speaker", sibling="post").drop_nulls()
     in_text = _named_in_text(replies, authors, handles)
-    given = pl.when(pl.col("reply_to_speaker") != pl.col("above")).then("reply_to_speaker")
+    given = pl.when(listed != pl.col("above")).then(listed)
     named = (
         replies.join(in_text, on="post", how="left", maintain_order="left")
         .select("post", *_SIBLINGS, "speaker", "above", addressee=pl.coalesce(given, "addressee"))

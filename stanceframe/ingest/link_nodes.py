@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import numpy as np
 import polars as pl
 
 from stanceframe.ingest.arranging import find_posts
@@ -9,8 +10,9 @@ from stanceframe.ingest.link_table import ENDS, LinkTable
 from stanceframe.ingest.link_units import UNSHARED, where_both_speak
 from stanceframe.ingest.numbering import number
 
+_HALF = np.uint64(32)
 _NO_ROW = pl.lit(None, pl.UInt32)
-_TIE_BREAKERS = ("post", "thread", "timestamp", "target_post", "count")
+_TIE_BREAKERS = ("kind", "post", "thread", "timestamp", "target_post", "count")
 
 
 def locate(
@@ -41,8 +43,32 @@ def in_link_order(links: pl.DataFrame, repairs: Counter[str]) -> pl.DataFrame:
     """Links between two different nodes, in an order that the input's order has no part in."""
     loops = links["source"] == links["target"]
     repairs["links from a speaker to themselves, left out"] += int(loops.sum())
-    links = links.filter(~loops)
-    return links.sort(*ENDS, "kind", *(name for name in _TIE_BREAKERS if name in links.columns))
+    others = [name for name in _TIE_BREAKERS if name in links.columns and _varies(links[name])]
+    pairs = links["source"].to_numpy().astype(np.uint64)
+    pairs <<= _HALF
+    pairs |= links["target"].to_numpy()
+    # NumPy sorts plain numbers many times faster than Polars sorts rows.
+    if not others:
+        pairs = pairs[(~loops).to_numpy()] if loops.any() else pairs
+        pairs.sort()
+        source, target = (pairs >> _HALF).astype(np.uint32), pairs.astype(np.uint32)
+        return links.head(len(pairs)).with_columns(source=source, target=target)
+    order = np.argsort(pairs)
+    pair = pl.col("pair")
+    tied = pl.DataFrame({"pair": pairs[order]}).with_row_index("place")
+    tied = tied.filter((pair == pair.shift(1)) | (pair == pair.shift(-1)))
+    places = tied["place"].to_numpy()
+    rows = order[places]
+    keys = links.select(others)[rows].insert_column(0, tied["pair"])
+    order[places] = rows[keys.to_struct().arg_sort().to_numpy()]
+    return links[order[(~loops).to_numpy()[order]]]
+
+
+def _varies(column: pl.Series) -> bool:
+    values = column.to_physical()
+    return values.null_count() < len(values) and (
+        values.has_nulls() or values.min() != values.max()
+    )
 
 
 def _with_threads(rows: pl.DataFrame, threads: pl.DataFrame) -> pl.DataFrame:

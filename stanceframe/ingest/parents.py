@@ -6,7 +6,7 @@ import polars as pl
 
 from stanceframe.errors import InputError
 from stanceframe.ingest.arranging import ROOT_MARKS
-from stanceframe.ingest.speakers import name_key
+from stanceframe.ingest.speakers import is_placeholder, name_key
 
 _PROBE_SIZE = 50_000
 # Of the distinct parents: up to this share are ids by chance, and a mend must explain this many.
@@ -114,6 +114,30 @@ def _refuse_unmatched(probe: pl.DataFrame, replies: pl.DataFrame) -> None:
         f"{post[:40]!r}; name the right columns with reader.reply_to=COLUMN and reader.id=COLUMN, "
         "or export the parents' ids"
     )
+
+
+def without_strangers(
+    posts: pl.LazyFrame, probe: pl.DataFrame, repairs: Counter[str]
+) -> pl.LazyFrame:
+    """Ids in `reply_to_speaker` beside names in `speaker`, or the reverse, make each person two."""
+    if "reply_to_speaker" not in probe.columns:
+        return posts
+    answered = pl.col("reply_to_speaker")
+    named = probe.filter(~is_placeholder(answered))
+    numeric = named.select(pl.col("speaker", "reply_to_speaker").str.contains(r"^\d+$").mean())
+    low, high = sorted(numeric.fill_null(_MOST).row(0))
+    is_known = answered.is_in(probe["speaker"].implode())
+    if low >= _MOST or high < 1 or named.select(is_known.any()).item():
+        return posts
+    if not named.select(_NAMES_PARENT.any()).item():
+        raise InputError(
+            "the speakers and those whom they answer are given in different ways, one by number "
+            "and one by name; choose matching columns with reader.speaker=COLUMN and "
+            "reader.reply_to_speaker=COLUMN"
+        )
+    repair = "speakers answered left unread, as only they or only the authors are given by number"
+    repairs[repair] += posts.select(answered.count()).collect().item()
+    return posts.drop("reply_to_speaker")
 
 
 def has_two_levels(probe: pl.DataFrame) -> bool:

@@ -10,7 +10,7 @@ from stanceframe.errors import InputError
 from stanceframe.ingest.conversations import with_blanks_filled, with_conversations
 from stanceframe.ingest.dataset import Dataset
 from stanceframe.ingest.link_table import LinkTable, read_links
-from stanceframe.ingest.parents import has_two_levels, mend_parents, probe_of
+from stanceframe.ingest.parents import has_two_levels, mend_parents, probe_of, without_strangers
 from stanceframe.ingest.speakers import Roster, make_roster, written_names
 from stanceframe.ingest.units import survey_conversations
 from stanceframe.plugin.context import Context
@@ -35,6 +35,8 @@ def prepare(
     probe = probe_of(posts)
     if (mended := mend_parents(posts, probe, source.names, repairs)) is not None:
         posts, probe = mended, probe_of(mended)
+    if source.names is None:
+        posts = without_strangers(posts, probe, repairs)
     links = read_links(source, every_kind, repairs)
     if probe.is_empty() and (links is None or links.rows.is_empty()):
         raise InputError(f"{dataset.name} holds no {source.kind}")

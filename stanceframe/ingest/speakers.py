@@ -98,7 +98,8 @@ def make_roster(
     # An id that has a handle is an account, whatever it looks like.
     people = words.filter(~is_nobody, ~name.is_in(handles["speaker"].implode()))
     merged = _merged_spellings(people)
-    repairs["spellings of a name, such as Ann and ann, joined to another"] += merged.height
+    respelt = merged.filter(bare(name) != bare(speaker))
+    repairs["spellings of a name, such as Ann and ann, joined to another"] += respelt.height
     nobodies = words.filter(is_nobody).select("written", speaker=pl.lit(None, pl.String))
     changes = pl.concat([_by_handle(people, handles), merged, nobodies])
     roster = Roster(changes.unique("written", keep="first"), pl.Series(dtype=pl.String), handles)

@@ -96,3 +96,10 @@ def test_parents_unlike_any_id_are_refused(parents):
 
 def test_absent_parents_that_look_like_ids_are_part_of_a_dump():
     assert repair(stem(posts("ann>11 bo>12 cy>13 di>14")), "not in the input") == 4
+
+
+def test_speakers_answered_by_number_beside_authors_by_name_make_no_second_person():
+    table = posts("ann bo>1 cy>1 di>9", reply_to_speaker=[None, "11", "11", "12"])
+    assert answered(table) == ["ann", "ann"]
+    with pytest.raises(InputError, match="one by number and one by name"):
+        stem(table.with_columns(reply_to=None))
