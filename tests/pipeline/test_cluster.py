@@ -73,7 +73,10 @@ def test_a_batch_travels_without_the_rest_of_a_data_frame():
 def test_a_lost_scheduler_is_one_line(caplog, monkeypatch):
     monkeypatch.setattr(execution, "_CONNECT_SECONDS", 1)
     options = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp"}
-    with distributed.LocalCluster(n_workers=0, processes=False, **options) as cluster:
+    with (
+        pytest.importorskip("dask").config.set({"distributed.comm.timeouts.connect": "1s"}),
+        distributed.LocalCluster(n_workers=0, processes=False, **options) as cluster,
+    ):
 
         def close_when_waiting(label, done, total):
             if label == "Batches":

@@ -5,6 +5,7 @@ from polars.testing import assert_frame_equal
 
 import stanceframe
 from stanceframe import relations
+from stanceframe.relations import reading, steps
 from tests.debates import posts
 from tests.pairs import labelled
 
@@ -104,3 +105,20 @@ def test_predictions_replace_only_predictions(cli, saved, pairs_file, tmp_path, 
     out.write_text("id,relation\n1,attack\n")
     assert cli(*predict).code == 2
     assert out.read_text() == "id,relation\n1,attack\n"
+
+
+def test_long_texts_go_in_small_runs_with_the_same_result(model, monkeypatch):
+    whole, sizes = model.predict(labelled(50)).table, []
+    encode = steps.encode
+    monkeypatch.setattr(
+        steps, "encode", lambda *given: sizes.append(len(given[1])) or encode(*given)
+    )
+    monkeypatch.setattr(reading, "CHUNK_BYTES", 400)
+    assert model.predict(labelled(50)).table.equals(whole)
+    assert sum(sizes) == 50 and max(sizes) < 10
+
+
+def test_the_papers_recipe_has_its_nine_counts():
+    model = relations.train(labelled(), recipe="basile-2016", features="lexical+info")
+    assert model.training["features"]["info"] == 9
+    assert model.setup.extractors[0].component.fade is None
