@@ -16,27 +16,27 @@ class Account(msgspec.Struct, gc=False):
     handle: str | None = None
 
 
-class Reference(msgspec.Struct):
+class Reference(msgspec.Struct, gc=False):
     """A post's address, or an embed that holds one: directly, or one deeper beside media."""
 
     uri: str | None = None
     record: Reference | None = None
 
 
-class _Reply(msgspec.Struct):
+class _Reply(msgspec.Struct, gc=False):
     root: Reference
     parent: Reference
 
 
-class _Feature(msgspec.Struct):
+class _Feature(msgspec.Struct, gc=False):
     did: str | None = None
 
 
-class _Facet(msgspec.Struct):
+class _Facet(msgspec.Struct, gc=False):
     features: list[_Feature] = []
 
 
-class _Dated(msgspec.Struct):
+class _Dated(msgspec.Struct, gc=False):
     created_at: str | float | None = None
     created_at_camel: str | float | None = _key("createdAt")
     indexed_at: str | float | None = None
@@ -62,7 +62,7 @@ class Content(_Dated):
         return [each.did for facet in self.facets or () for each in facet.features if each.did]
 
 
-class Commit(msgspec.Struct):
+class Commit(msgspec.Struct, gc=False):
     """Its record may be of any app's type, and a deletion has none."""
 
     collection: str = ""
@@ -117,7 +117,7 @@ class View(_Dated):
     def inner(self) -> list[View]:
         found: list[View] = []
         wrapped = (self.root, self.parent, self.reply, self.value, self.post)
-        for each in (*wrapped, self.thread, self.feed, self.posts, self.replies):
+        for each in filter(None, (*wrapped, self.thread, self.feed, self.posts, self.replies)):
             if isinstance(each, list):
                 found += each
             elif isinstance(each, View):

@@ -18,14 +18,15 @@ _SPOKEN = (1, 2)
 _HOST = re.compile(r"/user_avatar/([^/]+)/")
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)([^<>]*)>")
 _ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
+_BLANK_LINES = re.compile(r"\n\s*\n")
 _LINE_ENDS = {"p", "br", "li", "div", "pre", "tr", "h1", "h2", "h3", "h4", "h5", "h6"}
 
 
-class _User(msgspec.Struct):
+class _User(msgspec.Struct, gc=False):
     username: str | None = None
 
 
-class _Post(msgspec.Struct):
+class _Post(msgspec.Struct, gc=False):
     topic_id: int = 0
     post_number: int = 0
     username: str | None = None
@@ -45,7 +46,7 @@ class _Post(msgspec.Struct):
     category_id: int | None = None
 
 
-class _Stream(msgspec.Struct):
+class _Stream(msgspec.Struct, gc=False):
     posts: list[_Post] = []
     # The ids of all the topic's posts.
     stream: list[int] = []
@@ -138,7 +139,7 @@ def _row(post: _Post, page: _Page, links: list[Link]) -> _Row:
         category=post.category_id or page.category_id,
         replies=post.reply_count,
         reads=post.reads,
-        title=post.topic_title or page.title,
+        title=post.topic_title or page.title or None,
         account=post.user_id,
         unnumbered_account=None if post.user_id else post.username,
         posts_in_topic=len(page.post_stream.stream),
@@ -159,7 +160,11 @@ def _words(cooked: str, topic: int) -> tuple[str, list[str]]:
         if not (in_heading or is_skipped):
             pieces.append(cooked[done : tag.start()])
         closes, name, done = tag[1], tag[2].lower(), tag.end()
-        attributes = dict(_ATTRIBUTE.findall(tag[3])) if name in ("aside", "img") else {}
+        if name in _LINE_ENDS and not is_skipped:
+            pieces.append("\n")
+        if name not in ("aside", "blockquote", "img"):
+            continue
+        attributes = dict(_ATTRIBUTE.findall(tag[3]))
         classes = attributes.get("class", "").split()
         if name == "aside" and not closes:
             is_quote = "quote" in classes and not _is_preview(attributes, cooked, done)
@@ -178,10 +183,8 @@ def _words(cooked: str, topic: int) -> tuple[str, list[str]]:
             in_heading = False
         elif "emoji" in classes and not in_heading:
             pieces.append(attributes.get("alt", ""))
-        elif name in _LINE_ENDS:
-            pieces.append("\n")
     text = html.unescape("".join(pieces) + cooked[done:])
-    return re.sub(r"\n\s*\n", "\n\n", text).strip(), quoted_elsewhere
+    return _BLANK_LINES.sub("\n\n", text).strip(), quoted_elsewhere
 
 
 def _is_preview(attributes: dict[str, str], cooked: str, start: int) -> bool:

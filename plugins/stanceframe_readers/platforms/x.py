@@ -136,7 +136,8 @@ class _Found:
         self._add_handles(post)
         references = _references(post, included)
         for each in references.values():
-            self._add_handles(each)
+            if each.user or each.author:
+                self._add_handles(each)
         original = references.get("reposted")
         signed = _REPOST.match(post.full_text or post.text or "")
         if not original and (references or not signed):
@@ -156,6 +157,7 @@ class _Found:
         )
         # The query matched the original's words, so that is read, unlike other included posts.
         if original and original.speaker() and id_of(original) not in self.reposted:
+            self._add_handles(original)
             self.reposted[id_of(original)] = _post(original, _references(original, included))
 
 

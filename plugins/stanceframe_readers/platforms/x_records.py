@@ -16,7 +16,7 @@ Id = str | int | float | None
 _Item = TypeVar("_Item")
 
 
-class _Nothing(msgspec.Struct):
+class _Nothing(msgspec.Struct, gc=False):
     """R writes `{}` in place of a list that is absent."""
 
 
@@ -27,18 +27,18 @@ class Account(msgspec.Struct, gc=False):
     screen_name: str | None = None
 
 
-class _Entities(msgspec.Struct):
+class _Entities(msgspec.Struct, gc=False):
     mentions: list[Account] | _Nothing | None = None
     user_mentions: list[Account] | _Nothing | None = None
 
 
-class _Metrics(msgspec.Struct):
+class _Metrics(msgspec.Struct, gc=False):
     like_count: int | None = None
     retweet_count: int | None = None
     repost_count: int | None = None
 
 
-class _Request(msgspec.Struct):
+class _Request(msgspec.Struct, gc=False):
     url: str = ""
 
 
@@ -162,8 +162,10 @@ def id_of(thing: Account | None) -> str | None:
 
 
 def as_id(value: Id) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
     if isinstance(value, float):
         if abs(value) >= _LARGEST_EXACT_FLOAT:
             raise InputError(f"the id {value} has lost digits; export the posts with ids as text")
         value = int(value)
-    return None if value is None else str(value)
+    return str(value)
