@@ -75,7 +75,7 @@ class _Row(NamedTuple):
     account: int | None
     unnumbered_account: str | None
     posts_in_topic: int
-    is_spoken: bool
+    is_spoken: str
     host: str | None
 
 
@@ -121,7 +121,7 @@ def _row(post: _Post, page: _Page, links: list[Link]) -> _Row:
     # The site puts a notice of its own in place of such a post's words.
     is_withheld = post.cooked_hidden or post.user_deleted
     text, quoted = (None, []) if is_withheld else _words(post.cooked or "", post.topic_id)
-    if is_spoken:
+    if is_spoken and quoted:
         own, topic = str(post.post_number), str(post.topic_id)
         links += (
             Link("quote", post.username, name, own, None, topic, post.created_at) for name in quoted
@@ -143,7 +143,7 @@ def _row(post: _Post, page: _Page, links: list[Link]) -> _Row:
         account=post.user_id,
         unnumbered_account=None if post.user_id else post.username,
         posts_in_topic=len(page.post_stream.stream),
-        is_spoken=is_spoken,
+        is_spoken="true" if is_spoken else "false",
         host=host[1] if host else None,
     )
 
