@@ -1,13 +1,14 @@
 """`evaluate`, which the command of the same name calls."""
 
+from dataclasses import replace
 from typing import Any
 
 from stanceframe.api.sides import compose
 from stanceframe.config.settings import SETTING_NAMES, flatten
 from stanceframe.errors import UsageError
-from stanceframe.evaluation.breakdowns import take_settings
 from stanceframe.evaluation.evaluation import Evaluation, evaluate_result
-from stanceframe.evaluation.outside import read_gold, read_predictions
+from stanceframe.evaluation.outside import read_predictions
+from stanceframe.evaluation.request import Request
 from stanceframe.evaluation.stance_file import TableSource
 from stanceframe.ingest.dataset import Data
 from stanceframe.result import Result
@@ -34,18 +35,20 @@ def evaluate(
             score in place of the result's sides.
         by: Break the scores down by "topic", "cone", "core-size" or "valence".
     """
-    own = take_settings(by, options)
-    gold_file = None if gold is None else read_gold(gold)
-    predicted = None if predictions is None else read_predictions(predictions)
+    request = Request.read(gold, by, options)
+    if predictions is not None:
+        request = replace(request, predictions=read_predictions(predictions))
     if isinstance(data, Result):
         if options:
             raise UsageError(
                 f"{', '.join(options)} cannot change a finished result; pass its input"
             )
     else:
-        is_cheap = predicted and by != "core-size" and not _chooses_composition(options)
+        # With `gold`, who is scored depends on the links that the recipe reads.
+        is_outside = request.predictions and not request.gold and by != "core-size"
+        is_cheap = is_outside and not _chooses_composition(options)
         data = compose(data, **options | (_CHEAPEST if is_cheap else {}))
-    return evaluate_result(data, gold_file, predicted, by, own)
+    return evaluate_result(data, request)
 
 
 def _chooses_composition(options: dict[str, Any]) -> bool:

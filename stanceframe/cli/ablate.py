@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from stanceframe.cli import common
+from stanceframe.cli.evaluate import ByOption, GoldOption
 from stanceframe.config.settings import split_arguments
 from stanceframe.errors import StanceframeError, UsageError
 
@@ -29,6 +31,20 @@ def ablate(
         str | None,
         typer.Option(help="Settings of the cell to compare with; by default, the first cell."),
     ] = None,
+    gold: GoldOption = None,
+    predictions: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=FILE", help="Add a row for another system; may be repeated."),
+    ] = None,
+    labels: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE",
+            help="Known stances to build on, left out of every score. Repeat to compare files, "
+            "with `none` for no labels.",
+        ),
+    ] = None,
+    by: ByOption = None,
     out: Annotated[
         Path | None, typer.Option(help="A folder for the results; a study resumes from it.")
     ] = None,
@@ -44,20 +60,25 @@ def ablate(
     as_json: common.JsonOption = False,
 ) -> None:
     """Compare a grid of compositions: solver=sdp,greedy builder.beta=0,1, or a STUDY.toml."""
+    from stanceframe.evaluation.breakdowns import take_settings
     from stanceframe.pipeline.execution import Execution
     from stanceframe.studies.grid import split_sweep
     from stanceframe.studies.results import list_failures, plan_table
     from stanceframe.studies.study import Study
 
     inputs, settings = split_arguments(arguments or ())
+    sweeps = take_settings(by, settings) | {key: split_sweep(at) for key, at in settings.items()}
     study = Study.prepare(
         inputs,
-        {"recipe": recipe or None} | {key: split_sweep(text) for key, text in settings.items()},
+        {"recipe": recipe or None, "labels": labels or None} | sweeps,
         out=out,
         registry=registry,
         seed=seed,
         seeds=_parsed_seeds(seeds),
         baseline=baseline,
+        gold=gold,
+        predictions=_named_files(predictions or ()),
+        by=by,
     )
     plan = study.plan
     size = {"cells": len(plan.variants) * len(plan.seeds), "collapsed": plan.collapsed}
@@ -73,11 +94,25 @@ def ablate(
         results = study.run(Execution(jobs, scheduler, scratch, batch_size, progress))
     if as_json:
         remarks = {"reused": results.reused, "repairs": results.repairs, "notes": results.notes}
-        common.print_json(size | {"results": results.table.to_dicts()} | remarks)
+        bands = [] if results.breakdown is None else results.breakdown.to_dicts()
+        rows = results.table.to_dicts()
+        common.print_json(size | {"results": rows, "breakdown": bands} | remarks)
     else:
         _print(results, out)
     if results.errors:
         raise StanceframeError(list_failures(plan, results.errors))
+
+
+def _named_files(words: Iterable[str]) -> dict[str, Path]:
+    """A file with no name before it goes by its stem."""
+    files: dict[str, Path] = {}
+    for word in words:
+        name, equals, file = word.partition("=")
+        name, path = (name, Path(file)) if equals and name else (Path(word).stem, Path(word))
+        if name in files:
+            raise UsageError(f"two systems are called {name!r}; write --predictions NAME=FILE")
+        files[name] = path
+    return files
 
 
 def _parsed_seeds(text: str | None) -> int | list[int] | None:
@@ -102,7 +137,7 @@ def _print(results: Results, out: Path | None) -> None:
     if not results.protocols:
         common.say("The input has no gold stances, so the study compares cuts and agreement.")
     for whole in tables(results):
-        for table in narrowed(whole, results.plan.short_names, common.console().width):
+        for table in narrowed(whole, common.console().width):
             common.print_table(table.rows, table.title)
         common.say(whole.caption, style="dim")
     said = [note for notes in results.notes.values() for note in notes]

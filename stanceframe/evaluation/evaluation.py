@@ -1,25 +1,23 @@
 """The scores of one result."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 import polars.selectors as cs
 
-from stanceframe.config.settings import Settings
 from stanceframe.errors import InputError, UsageError
-from stanceframe.evaluation.breakdowns import BREAKDOWNS, NO_CONE, valences, with_core_sizes
+from stanceframe.evaluation.breakdowns import BREAKDOWNS, NO_CONE
 from stanceframe.evaluation.calibration import calibration_table
 from stanceframe.evaluation.gold import ALL_GIVEN, scored_items
-from stanceframe.evaluation.outside import answers_by_file, with_predictions
+from stanceframe.evaluation.request import Request
 from stanceframe.evaluation.scoring import PROTOCOLS, judge_all, measure
 from stanceframe.evaluation.stance_file import StanceFile
+from stanceframe.plugin.context import Context
 from stanceframe.result import Result
 
 _KEYS = ("protocol", "level", "subset")
-_SAVED = "a saved run holds no {}; {}evaluate its input with its run.toml"
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,33 +64,17 @@ class Evaluation:
             return str(self.scores.filter(subset="all", average="micro").drop("subset", "average"))
 
 
-def evaluate_result(
-    result: Result,
-    gold: StanceFile | None = None,
-    predictions: StanceFile | None = None,
-    by: str | None = None,
-    settings: Settings | None = None,
-) -> Evaluation:
-    """Score the result's sides or, in their place, `predictions`. `settings` are those of `by`."""
-    answers, notes = answers_of(result, gold)
-    if predictions is None:
-        notes = result.notes | notes
-    else:
-        predicted, found = with_predictions(answers.collect(), predictions)
-        if predicted.height and found.is_empty():
-            raise predictions.no_match()
-        answers = predicted.lazy()
-    if by == "core-size":
-        answers = with_core_sizes(answers, result.scan)
-    elif by == "valence":
-        answers = _with_valences(answers, result, settings or {})
+def evaluate_result(result: Result, request: Request) -> Evaluation:
+    run, gold, by = result.run, request.gold, request.by
+    context = run.context.apart() if run else Context()
+    answers = request.answers(result.scan, run.batches if run else (), context)
     items = scored_items(answers)
     if items.is_empty():
         raise _nothing_to_score(answers, result, gold)
     tables = _measured(items, by)
     if by == "cone" and tables["breakdown"].is_empty():
         raise UsageError(NO_CONE)
-    discussion = result.run.dataset.source.discussion if result.run and not gold else "conversation"
+    discussion = run.dataset.source.discussion if run and not gold else "conversation"
     return Evaluation(
         scores=pl.concat(tables[name] for name in ("micro", "macro") if name in tables),
         calibration=tables["calibration"],
@@ -101,24 +83,8 @@ def evaluate_result(
         discussion=discussion if items["conversation_id"].count() else "network",
         discussions=items["discussion"].n_unique(),
         result=result,
-        notes=notes,
+        notes=({} if request.predictions else result.notes) | context.notes,
     )
-
-
-def answers_of(result: Result, gold: StanceFile | None) -> tuple[pl.LazyFrame, dict[str, int]]:
-    """The predictions beside the input's gold labels or a file's, and notes on that file."""
-    run = result.run
-    if gold is None:
-        if run is None:
-            raise UsageError(_SAVED.format("gold labels", "name them with --gold FILE, or "))
-        return result.scan("answers"), {}
-    topics = pl.concat(batch.conversations for batch in run.batches) if run else None
-    answers, found = answers_by_file(gold, result.scan, topics)
-    if found.is_empty():
-        raise gold.no_match()
-    lost = gold.rows.height - len(found)
-    notes = {"gold rows left out, as they fit no speaker or post of the input": lost}
-    return answers.lazy(), notes if lost else {}
 
 
 def _measured(items: pl.DataFrame, by: str | None) -> dict[str, pl.DataFrame]:
@@ -143,23 +109,6 @@ def _measured(items: pl.DataFrame, by: str | None) -> dict[str, pl.DataFrame]:
 
 def _as_average(scores: pl.DataFrame, name: str) -> pl.DataFrame:
     return scores.select(*_KEYS, pl.lit(name).alias("average"), pl.exclude(_KEYS))
-
-
-def _with_valences(answers: pl.LazyFrame, result: Result, settings: Settings) -> pl.LazyFrame:
-    run = result.run
-    if run is None:
-        raise UsageError(_SAVED.format("text", "for --by valence, "))
-    scored = set(answers.select("conversation_id").unique().collect().to_series())
-
-    def texts() -> Iterator[pl.DataFrame]:
-        for batch in run.batches:
-            if ids := scored.intersection(batch.conversations["conversation_id"]):
-                yield run.corpus(ids).posts
-
-    if not scored:
-        return answers
-    found = valences(texts(), settings, run.context).lazy()
-    return answers.join(found, on="conversation_id", how="left", maintain_order="left")
 
 
 def _nothing_to_score(answers: pl.LazyFrame, result: Result, gold: StanceFile | None) -> InputError:

@@ -7,6 +7,9 @@ from stanceframe.evaluation.numbering import number_gold, number_stances
 
 LEVELS = ("authors", "posts")
 AUTHOR = ("discussion", "speaker")
+SIDE_NUMBER = pl.col("side").replace_strict(
+    {name: number for number, name in enumerate(SIDE_NAMES, 1)}, default=0, return_dtype=pl.Int8
+)
 ALL_GIVEN = (
     "every speaker with a gold stance was also given as a label, so nobody is left to score; "
     "keep some speakers out of the labels"
@@ -37,9 +40,7 @@ def scored_items(answers: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
 
 def _compact(answers: pl.LazyFrame) -> pl.DataFrame:
     schema = answers.collect_schema()
-    side = pl.col("side")
-    if schema["side"] == pl.String:
-        side = side.replace_strict(list(SIDE_NAMES), range(1, len(SIDE_NAMES) + 1), default=None)
+    side = SIDE_NUMBER if schema["side"] == pl.String else pl.col("side")
     return (
         answers.filter(~pl.col("given"))
         .with_columns(

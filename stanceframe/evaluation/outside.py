@@ -15,14 +15,10 @@ from stanceframe.pipeline.answers import HAS_COMPANY, predictions_of
 _TIE_BREAK = 1e-9
 
 
-def read_gold(source: TableSource) -> StanceFile:
-    return StanceFile.read(source, "gold")
-
-
 def answers_by_file(
     gold: StanceFile, scan: Callable[[str], pl.LazyFrame], topics: pl.DataFrame | None
-) -> tuple[pl.DataFrame, pl.Series]:
-    """The answers of a run's tables against `gold`, and the file's rows that were found.
+) -> tuple[pl.DataFrame, int]:
+    """The answers of a run's tables against `gold`, and how many of its rows fit nobody.
 
     `topics` has each conversation's own topic. Without it, a conversation has its unit's.
     """
@@ -41,14 +37,14 @@ def answers_by_file(
     posts = posts.with_columns(is_scored=HAS_COMPANY)
     # In a network, each speaker with no scored post counts once a topic.
     in_network = (
-        speakers.filter((pl.col("posts") == 0).any().over("unit"))
+        speakers.filter((pl.col("posts") == 0).any().over("topic"))
         .join(posts.filter("is_scored"), on=["unit", "speaker"], how="anti", maintain_order="left")
         .drop("posts")
         .with_columns(discussion="network:" + pl.col("topic").fill_null(""), is_scored=True)
     )
-    rows, found = gold.match(pl.concat([posts, in_network], how="diagonal").collect())
+    rows, lost = gold.match(pl.concat([posts, in_network], how="diagonal").collect())
     rows = rows.rename({"value": "gold"}).drop_nulls("gold")
-    return rows.filter("is_scored").drop("is_scored"), found
+    return rows.filter("is_scored").drop("is_scored"), lost
 
 
 def read_predictions(source: TableSource) -> StanceFile:
@@ -72,9 +68,9 @@ def read_predictions(source: TableSource) -> StanceFile:
     return file
 
 
-def with_predictions(answers: pl.DataFrame, file: StanceFile) -> tuple[pl.DataFrame, pl.Series]:
-    """The answers with the file's predictions in place of the run's, and its rows found."""
-    rows, found = file.match(answers)
+def with_predictions(answers: pl.DataFrame, file: StanceFile) -> pl.DataFrame:
+    """The answers with the file's predictions in place of the run's."""
+    rows, _ = file.match(answers)
     value = pl.col("value")
     if file.rows["value"].dtype == pl.String:
         names = file.rows["value"].unique().sort()
@@ -95,4 +91,4 @@ def with_predictions(answers: pl.DataFrame, file: StanceFile) -> tuple[pl.DataFr
         stance=stance,
         vote=vote * (1 + _TIE_BREAK * is_first),
     )
-    return rows.drop("value"), found
+    return rows.drop("value")

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from typing import Any, Self
 
 import polars as pl
+import xxhash
 
 from stanceframe.errors import InputError
 from stanceframe.ingest.small_tables import read_table
@@ -44,22 +46,31 @@ class StanceFile:
             raise InputError(f"row {row} of {name} has a {value}, but no speaker and no id")
         return cls(rows, name)
 
-    def match(self, posts: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
-        """Add `value` to `posts`, and say which of the file's rows were found there.
+    @cached_property
+    def content_hash(self) -> str:
+        return xxhash.xxh3_128_hexdigest(self.rows.write_ndjson().encode())
+
+    def record(self) -> dict[str, str]:
+        return {"name": self.name, "hash": self.content_hash}
+
+    def match(self, posts: pl.DataFrame) -> tuple[pl.DataFrame, int]:
+        """Add `value` to `posts`, and count the file's rows that fit none of them.
 
         A row with no `id` stands for a speaker with no post. A post with no topic takes the file's.
         """
         posts = posts.with_row_index("post")
         found = pl.concat(self._matches(posts))
+        if found.is_empty() and posts.height:
+            raise self._no_match()
         self._refuse_repeated_ids(found)
         best = found.filter(pl.col("rank") == pl.col("rank").min().over("post"))
         self._refuse_conflicts(best)
         best = best.sort("source_row").unique("post", keep="first").select("post", "topic", "value")
         posts = posts.join(best, on="post", how="left", maintain_order="left")
         posts = posts.with_columns(topic=pl.coalesce("topic", "topic_right"))
-        return posts.drop("post", "topic_right"), found["source_row"].unique()
+        return posts.drop("post", "topic_right"), self.rows.height - found["source_row"].n_unique()
 
-    def no_match(self) -> InputError:
+    def _no_match(self) -> InputError:
         first = self.rows.row(0, named=True)
         said = ", ".join(f"{key} {first[key]!r}" for key in _KEYS if first[key] is not None)
         return InputError(

@@ -19,7 +19,7 @@ def predictions_of(speakers: pl.Schema) -> list[pl.Expr]:
 
 
 def answer_table(
-    corpus: Corpus, gold: pl.Series, speakers: pl.DataFrame, units: pl.DataFrame, discussion: str
+    corpus: Corpus, gold: pl.Series, speakers: pl.DataFrame, discussion: str
 ) -> pl.DataFrame:
     """A row for each labelled post by a known speaker, in a discussion with at least two of them.
 

@@ -1,17 +1,20 @@
 """The batches of one input, for the passes that a run makes over them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Self, TypeVar
 
 import polars as pl
 
+from stanceframe.config.composition import Composition
 from stanceframe.data.corpus import Corpus
 from stanceframe.ingest.batch import Batch
-from stanceframe.ingest.partition import SAMPLE_SIZE, sample
+from stanceframe.ingest.dataset import Dataset
+from stanceframe.ingest.partition import partition
+from stanceframe.ingest.sampling import sample
 from stanceframe.pipeline.execution import Execution
-from stanceframe.pipeline.stage_cache import UNSHARED, SharedStages, Stages
+from stanceframe.pipeline.stage_cache import SharedStages
 from stanceframe.plugin.context import Context
 
 T = TypeVar("T")
@@ -26,36 +29,53 @@ class Loaded:
 
     corpus: Corpus
     gold: pl.DataFrame
-    stages: Stages
+    stages: SharedStages = field(default_factory=SharedStages)
 
 
 @dataclass(eq=False)
 class _Loader:
     batch: Batch
     keeps: bool
-    kept: Loaded | None = field(default=None, init=False)
+    kept: Loaded | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"batch": self.batch, "keeps": False, "kept": None}
+        return vars(self) | {"kept": None}
 
     def load(self, context: Context) -> Loaded:
         if self.kept:
             return self.kept
         with context.stage("read"):
-            loaded = Loaded(*self.batch.load(), SharedStages() if self.keeps else UNSHARED)
+            loaded = Loaded(*self.batch.load())
         self.kept = loaded if self.keeps else None
         return loaded
 
 
 @dataclass(frozen=True, eq=False)
 class Batches:
-    batches: Sequence[Batch]
+    _loaders: Sequence[_Loader]
     execution: Execution
+    # What evaluation treats as one discussion: a conversation or a tree.
+    discussion: str
 
-    @cached_property
-    def _loaders(self) -> list[_Loader]:
-        keeps = len(self.batches) == 1 or sum(each.size for each in self.batches) <= _MOST_KEPT
-        return [_Loader(each, keeps) for each in self.batches]
+    @classmethod
+    def cut(
+        cls, dataset: Dataset, composition: Composition, execution: Execution, context: Context
+    ) -> Self:
+        """The units are the same for every seed."""
+        scope, size = composition["scope"], execution.posts_per_batch
+        batches = partition(dataset, scope, composition.needs, replace(context, seed=0), size)
+        fits = sum(each.size for each in batches) <= _MOST_KEPT and not execution.scheduler
+        loaders = [_Loader(each, keeps=fits or len(batches) == 1) for each in batches]
+        return cls(loaders, execution, dataset.source.discussion)
+
+    @property
+    def batches(self) -> list[Batch]:
+        return [each.batch for each in self._loaders]
+
+    @property
+    def are_kept(self) -> bool:
+        """Whether a later pass finds the batches loaded, and the stages that have run on them."""
+        return self._loaders[0].keeps
 
     def map(self, work: Callable[[Loaded, Context], T], context: Context, label: str) -> list[T]:
         """Call `work` on each batch, and answer in order of unit."""
@@ -63,10 +83,21 @@ class Batches:
 
     def sample(self, context: Context) -> Corpus:
         """Whole conversations to learn from. A small input is its own sample."""
-        if len(self.batches) == 1 and self.batches[0].size <= SAMPLE_SIZE:
-            return self._loaders[0].load(context).corpus
         with context.stage("read"):
-            return sample(self.batches).load()[0]
+            picked, first = sample(self.batches), self._loaders[0]
+            return first.load(context).corpus if picked is first.batch else picked.load()[0]
+
+    def for_one_task(self, context: Context) -> Self:
+        """A copy of a single batch, to use on one thread or worker. Threads share its corpus."""
+        [loader] = self._loaders
+        if not self.execution.scheduler:
+            loader = replace(loader, kept=replace(loader.load(context), stages=SharedStages()))
+        return replace(self, _loaders=[loader], execution=Execution())
+
+    def forget_stages(self) -> None:
+        for loader in self._loaders:
+            if loader.kept:
+                loader.kept.stages.clear()
 
 
 def _load_for(work: Callable[[Loaded, Context], T], loader: _Loader, context: Context) -> T:

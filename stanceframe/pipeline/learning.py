@@ -1,6 +1,6 @@
 """What components learn across the corpus, before any batch is split."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -27,6 +27,7 @@ def learn(
     Shared `stages` must have been used with no other batches.
     """
     context = lend(composition, context)
+    # Drawn on first use: a study may have the outcome of every fit already.
     sample = cache(lambda: batches.sample(context))
     others = [slot for slot in composition.choices if slot != "builder"]
     for slots in (["builder"], others):
@@ -36,7 +37,7 @@ def learn(
             for slot, table in zip(readers, tables, strict=True):
                 composition = _step("gather", slot, table, composition, context, stages)
         for slot in _overriding("fit", composition, slots):
-            composition = _step("fit", slot, sample(), composition, context, stages)
+            composition = _step("fit", slot, sample, composition, context, stages)
     return composition
 
 
@@ -52,14 +53,15 @@ def _overriding(method: str, composition: Composition, slots: Sequence[str]) -> 
 def _step(
     method: str,
     slot: str,
-    given: Corpus | pl.DataFrame,
+    given: Callable[[], Corpus] | pl.DataFrame,
     composition: Composition,
     context: Context,
     stages: Stages,
 ) -> Composition:
     def call(own: Context) -> Choice:
+        data = given if isinstance(given, pl.DataFrame) else given()
         with running(composition.choices[slot]) as learner, single_threaded_blas():
-            learnt: Any = of_type(getattr(learner, method)(given, own), Learner)
+            learnt: Any = of_type(getattr(learner, method)(data, own), Learner)
         return replace(composition.choices[slot], component=learnt)
 
     learnt = stages.run(method, slot, composition, context, call)
@@ -77,6 +79,7 @@ def _summarize(
     composition: Composition, slots: Sequence[str], loaded: Loaded, context: Context
 ) -> list[pl.DataFrame]:
     context = lend(composition, context)
+    loaded.stages.keep_for(composition)
     if "builder" not in slots:
 
         def built(corpus: Corpus, own: Context) -> Any:

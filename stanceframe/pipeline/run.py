@@ -1,17 +1,16 @@
-"""One composition over a whole input."""
+"""One composition over a whole input: cut, learn, run each batch, join. Studies do the same."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from stanceframe.config.composition import Composition
-from stanceframe.data.corpus import Corpus
 from stanceframe.ingest.batch import Batch
 from stanceframe.ingest.dataset import Dataset
-from stanceframe.ingest.partition import SAMPLE_SIZE, partition, sample
 from stanceframe.pipeline.answers import answer_table
 from stanceframe.pipeline.batches import Batches, Loaded
 from stanceframe.pipeline.contracts import running
@@ -21,56 +20,57 @@ from stanceframe.pipeline.stages import run_stages
 from stanceframe.pipeline.tables import output_tables
 from stanceframe.plugin.context import Context
 
-# Each table of a batch, in memory or in a Parquet file, and the batch's repairs.
-_Part = tuple[Mapping[str, pl.DataFrame | Path], Mapping[str, int]]
-
 
 @dataclass(frozen=True)
-class _Job:
-    composition: Composition
-    discussion: str
-    on_disk: bool
+class Part:
+    """Each table of a batch, in memory or in a Parquet file, and the batch's repairs."""
 
-    def __call__(self, loaded: Loaded, context: Context) -> _Part:
-        corpus, gold = loaded.corpus, loaded.gold
-        outcome = run_stages(corpus, self.composition, context, loaded.stages)
-        with context.stage("tables"):
-            tables = output_tables(outcome)
-            tables["answers"] = answer_table(
-                corpus, gold["stance"], tables["speakers"], tables["units"], self.discussion
-            )
-            return _stored(tables, context) if self.on_disk else tables, corpus.repairs
+    tables: Mapping[str, pl.DataFrame | Path]
+    repairs: Mapping[str, int]
 
 
 def run_pipeline(
     dataset: Dataset, composition: Composition, execution: Execution, context: Context
 ) -> tuple[dict[str, pl.LazyFrame], dict[str, int], list[Batch]]:
     """Return the tables, the repairs, and the batches that the input was cut into."""
-    batches = partition(
-        dataset, composition.scope, composition.needs, context, execution.posts_per_batch
-    )
-    passes = Batches(batches, execution)
-    composition = learn(composition, passes, context)
-    job = _Job(composition, dataset.source.discussion, on_disk=len(batches) > 1)
-    parts = passes.map(job, context, "Batches")
+    batches = Batches.cut(dataset, composition, execution, context)
+    composition = learn(composition, batches, context)
+    parts = batches.map(batch_job(composition, batches), context, "Batches")
+    tables, repairs = join_parts(parts, composition, context)
+    return tables, dict(Counter(dataset.source.repairs) + repairs), batches.batches
 
-    repairs = Counter(dataset.source.repairs)
-    for _, counts in parts:
-        repairs.update(counts)
-    tables = {name: _joined([part[name] for part, _ in parts], context) for name in parts[0][0]}
+
+def batch_job(composition: Composition, batches: Batches) -> partial[Part]:
+    """What to do with each loaded batch, once the composition has learnt."""
+    return partial(_run_batch, composition, batches.discussion, len(batches.batches) > 1)
+
+
+def _run_batch(
+    composition: Composition, discussion: str, on_disk: bool, loaded: Loaded, context: Context
+) -> Part:
+    corpus = loaded.corpus
+    loaded.stages.keep_for(composition)
+    outcome = run_stages(corpus, composition, context, loaded.stages)
+    with context.stage("tables"):
+        tables = output_tables(outcome)
+        tables["answers"] = answer_table(
+            corpus, loaded.gold["stance"], tables["speakers"], discussion
+        )
+        return Part(_stored(tables, context) if on_disk else tables, corpus.repairs)
+
+
+def join_parts(
+    parts: Sequence[Part], composition: Composition, context: Context
+) -> tuple[dict[str, pl.LazyFrame], Counter[str]]:
+    """The whole tables, which the labeler reviews, and the repairs. A batch may lack a table."""
+    tables = {
+        name: _joined([part.tables[name] for part in parts if name in part.tables], context)
+        for name in dict.fromkeys(name for part in parts for name in part.tables)
+    }
     posts = tables["posts"].join(tables["units"].select("unit", "topic"), on="unit")
     with running(composition.choices["labeler"]) as labeler:
         labeler.review(posts, context)
-    return tables, dict(+repairs), batches
-
-
-def is_own_sample(batches: Sequence[Batch]) -> bool:
-    return len(batches) == 1 and batches[0].size <= SAMPLE_SIZE
-
-
-def load_sample(batches: Sequence[Batch], context: Context) -> Corpus:
-    with context.stage("read"):
-        return sample(batches).load()[0]
+    return tables, sum((Counter(part.repairs) for part in parts), Counter())
 
 
 def _stored(tables: Mapping[str, pl.DataFrame], context: Context) -> dict[str, Path]:
@@ -89,4 +89,4 @@ def _joined(parts: Sequence[pl.DataFrame | Path], context: Context) -> pl.LazyFr
         # An empty last part holds the scratch folder, so that the table can outlive its result.
         empty = pl.LazyFrame(schema=scans[0].collect_schema())
         scans.append(empty.map_batches(lambda rows, held=context.scratch: rows))  # type: ignore[misc]
-    return pl.concat(scans, how="vertical_relaxed")
+    return pl.concat(scans, how="diagonal_relaxed")

@@ -62,6 +62,9 @@ class SharedStages(Stages):
         wanted = {stage_key(slot, composition) for slot in composition.choices}
         self._outcomes = {key: each for key, each in self._outcomes.items() if key[1] in wanted}
 
+    def clear(self) -> None:
+        self._outcomes.clear()
+
 
 def stage_key(slot: str, composition: Composition) -> str:
     """The seed and the settings that the outcome of `slot`, a key of `choices`, depends on."""
@@ -69,5 +72,5 @@ def stage_key(slot: str, composition: Composition) -> str:
     slots = list(chosen)[: list(chosen).index(slot) + 1]
     if any("solve" in chosen[each].descriptor.needs for each in slots):
         slots += SOLVING_SLOTS
-    run = [composition.sides, composition.every] if slot in ("assessor", "labeler") else []
-    return json.dumps([composition.seed, *run, *(chosen[s].record() for s in slots if s in chosen)])
+    run = composition.seed, composition.sides, composition.every
+    return json.dumps([*run, *(chosen[each].record() for each in slots if each in chosen)])

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from stanceframe.evaluation.stance_file import TableSource
 from stanceframe.ingest.dataset import Data
 from stanceframe.pipeline.execution import Execution
 from stanceframe.plugin.context import Progress
@@ -21,6 +22,9 @@ def ablate(
     seed: int | None = None,
     seeds: int | Sequence[int] | None = None,
     baseline: str | Mapping[str, Any] | None = None,
+    gold: TableSource | None = None,
+    predictions: Mapping[str, TableSource] | None = None,
+    by: str | None = None,
     out: str | Path | None = None,
     dry_run: bool = False,
     registry: str | Path | None = None,
@@ -38,6 +42,9 @@ def ablate(
     Differences are from the first composition that has the `baseline` settings. With `out`,
     finished cells are kept and reused. A composition that fails gives a warning, and a row with
     its `error`.
+
+    `gold` is as in `evaluate`, and `predictions` adds a row for each outside system, by name.
+    With `by`, there is a row for each band and composition.
     """
     study = Study.prepare(
         data,
@@ -47,6 +54,9 @@ def ablate(
         seed=seed,
         seeds=seeds,
         baseline=baseline,
+        gold=gold,
+        predictions=predictions,
+        by=by,
     )
     execution = Execution(jobs, scheduler, scratch, batch_size, progress)
     if dry_run:
@@ -54,4 +64,4 @@ def ablate(
     results = study.run(execution)
     if results.errors:
         warnings.warn(list_failures(study.plan, results.errors), stacklevel=2)
-    return results.table
+    return results.table if results.breakdown is None else results.breakdown

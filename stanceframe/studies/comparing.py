@@ -1,4 +1,4 @@
-"""Bootstrap intervals over conversations, and agreement between two compositions."""
+"""Bootstrap intervals and tests over conversations, and agreement between two compositions."""
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
@@ -7,11 +7,13 @@ import numpy as np
 import polars as pl
 
 from stanceframe.data.arrays import Floats
-from stanceframe.studies.store import Shelf
+from stanceframe.evaluation.matching import matched
+from stanceframe.studies.cells import CellFile
 
 RESAMPLES = 2000
 _ENDS_OF_INTERVAL = (0.025, 0.975)
 _DRAWS_AT_ONCE = 2_000_000
+_ROUNDING = 1e-12
 
 
 def resample(tallies: Mapping[int, pl.DataFrame]) -> dict[int, Floats]:
@@ -47,26 +49,47 @@ def interval(resampled: Floats) -> tuple[float, float] | tuple[None, None]:
     return low, high
 
 
-def agreement(one: Sequence[Shelf], other: Sequence[Shelf]) -> float | None:
+def p_value(difference: float, resampled: Floats, conversations: int) -> float | None:
+    """A two-sided t-test of a difference, with the bootstrap's standard error.
+
+    Counting the draws past zero could give nothing below 1 in `RESAMPLES`, too coarse to correct.
+    """
+    from scipy.special import stdtr
+
+    finite = resampled[np.isfinite(resampled)]
+    if not len(finite) or conversations < 2:
+        return None
+    if abs(difference) < _ROUNDING:
+        return 1.0
+    error = max(finite.std() * np.sqrt(conversations / (conversations - 1)), _ROUNDING)
+    return float(2 * stdtr(conversations - 1, -abs(difference) / error))
+
+
+def holm(p_values: pl.Expr) -> pl.Expr:
+    """Holm's correction for the number of p-values, which holds however they are related."""
+    rank = p_values.rank("ordinal")
+    scaled = p_values * (p_values.count() - rank + 1)
+    return scaled.cum_max().over(order_by=rank).clip(upper_bound=1)
+
+
+def agreement(one: Sequence[CellFile], other: Sequence[CellFile]) -> float | None:
     """The share of speakers whom two compositions place alike, averaged over their seeds."""
     pairs = (
-        [shelf.load("sides").tables["sides"] for shelf in pair]
+        [each["sides"] for file in pair if (each := file.load("sides").tables)]
         for pair in zip(one, other, strict=True)
     )
-    shares = [share for pair in pairs if (share := _placed_alike(*pair)) is not None]
-    return fmean(shares) if shares else None
+    shares = [_placed_alike(*pair) for pair in pairs if len(pair) == 2]
+    known = [share for share in shares if share is not None]
+    return fmean(known) if known else None
 
 
 def _placed_alike(one: pl.DataFrame, other: pl.DataFrame) -> float | None:
     """Sides compare only within a group, so the speakers that two groups share get one flip."""
-    product = pl.col("side").cast(pl.Int64) * pl.col("side_right")
-    blocks = (
+    shared = (
         one.join(other, on="voice")
-        .filter(product != 0)
-        .group_by("group", "group_right")
-        .agg(n=pl.len(), lead=product.sum().abs())
-        .filter(pl.col("n") > 1)
+        .select("side", gold="side_right", block=pl.struct("group", "group_right").hash())
+        .filter(pl.col("side") != 0, pl.col("gold") != 0)
+        .filter(pl.col("block").is_duplicated())
     )
-    if blocks.is_empty():
-        return None
-    return 0.5 + int(blocks["lead"].sum()) / int(blocks["n"].sum()) / 2
+    alike = matched(shared, "block") == shared["gold"]
+    return int(alike.sum()) / shared.height if shared.height else None

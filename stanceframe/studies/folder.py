@@ -13,20 +13,20 @@ from stanceframe.studies.results import Results
 
 CELLS = "cells"
 RECORD = "results.toml"
-_AGREEMENT = "agreement.csv"
+_AGREEMENT, _BREAKDOWN = "agreement.csv", "breakdown.csv"
 # The pairs of compositions grow with the square of their number.
 _MOST_COMPARED = 64
 _FILES = (*(f"results.{kind}" for kind in ("csv", "md", "tex", "png", "pdf")), _AGREEMENT)
 
 
-def check_destination(folder: Path, inputs: Iterable[Path]) -> None:
+def check_destination(folder: Path, inputs: Iterable[Path], by: str | None) -> None:
     """Fail before the work, rather than after it, if the folder cannot take a study."""
     for path in inputs:
         if folder.resolve().is_relative_to(path.resolve()):
             raise UsageError(f"{folder} is inside the input {path}; choose another folder")
     if (folder / CELLS).is_file():
         raise UsageError(f"{folder / CELLS} is a file; move it, or choose another folder")
-    OutputFolder(folder, RECORD, STUDY_FORMAT).check(_FILES)
+    OutputFolder(folder, RECORD, STUDY_FORMAT).check([*_FILES, *[_BREAKDOWN] * bool(by)])
 
 
 def write_study(results: Results, folder: Path, facts: Mapping[str, Any]) -> None:
@@ -35,8 +35,10 @@ def write_study(results: Results, folder: Path, facts: Mapping[str, Any]) -> Non
 
     with OutputFolder(folder, RECORD, STUDY_FORMAT).writing(facts) as staging:
         write_table(results.table, staging / "results.csv")
-        if not results.protocols and len(results.shelves) <= _MOST_COMPARED:
+        if not results.protocols and len(results.files) <= _MOST_COMPARED:
             write_table(results.agreements, staging / _AGREEMENT)
+        if results.breakdown is not None:
+            write_table(results.breakdown, staging / _BREAKDOWN)
         shown = tables(results)
         for name, written in (("results.md", as_markdown), ("results.tex", as_latex)):
             (staging / name).write_text("\n".join(map(written, shown)), encoding="utf-8")

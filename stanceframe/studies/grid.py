@@ -20,6 +20,9 @@ _FILE_KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "seed": ((int,), "a whole number, without quotes"),
     "seeds": ((int, list), "a count or a list of whole numbers, without quotes"),
     "baseline": ((str, dict), 'settings in quotes, as in "solver=sdp"'),
+    "gold": ((str,), "a path in quotes"),
+    "predictions": ((dict,), 'a table of paths, as in { llm = "llm.csv" }'),
+    "by": ((str,), 'the name of a breakdown in quotes, as in "topic"'),
     "grid": ((dict, list), "a [grid] table, or several [[grid]] tables"),
 }
 
@@ -52,7 +55,7 @@ def _values(key: str, given: Any) -> list[Any]:
     if isinstance(given, np.ndarray):
         given = given.tolist()
     values = list(given) if isinstance(given, list | tuple | range) else [given]
-    if "." not in key:
+    if "." not in key and key != "labels":
         values = [each for value in values for each in _names(value)]
     if not values:
         raise UsageError(f"{key} has no value to try")
@@ -76,6 +79,9 @@ class StudyFile:
     seed: int | None = None
     seeds: int | Sequence[int] | None = None
     baseline: str | Mapping[str, Any] | None = None
+    gold: Path | None = None
+    predictions: Mapping[str, Path] = field(default_factory=dict)
+    by: str | None = None
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -95,9 +101,13 @@ def _checked(contents: dict[str, Any], folder: Path) -> dict[str, Any]:
         if not isinstance(value, _FILE_KEYS[key][0]):
             raise _wrong_kind(key, value)
     grids, inputs = (_listed(contents, *each) for each in (("grid", dict), ("inputs", str)))
-    if "registry" in contents:
-        contents["registry"] = folder / Path(contents["registry"]).expanduser()
+    for key in contents.keys() & {"registry", "gold"}:
+        contents[key] = folder / Path(contents[key]).expanduser()
+    predictions = contents.get("predictions", {})
+    if not all(isinstance(each, str) for each in predictions.values()):
+        raise _wrong_kind("predictions", predictions)
     return contents | {
+        "predictions": {name: folder / Path(at).expanduser() for name, at in predictions.items()},
         "grids": [Grid.of(each, folder) for each in grids or [{}]],
         "inputs": [folder / Path(each).expanduser() for each in inputs],
     }

@@ -18,6 +18,7 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 import stanceframe
 from stanceframe.config.composition import Choice, Composition
 from stanceframe.config.settings import Settings
+from stanceframe.evaluation.request import Request
 from stanceframe.ingest.dataset import Dataset
 from stanceframe.io.hashing import hash_path
 from stanceframe.plugin.descriptor import Descriptor
@@ -50,7 +51,7 @@ class Keys:
         self._versions = cache(_versions)
 
     def of(self, composition: Composition, settings: Settings, dataset: Dataset) -> str | None:
-        """The key of a composition on a dataset, or None if no key can vouch for its result."""
+        """The key of a composition on a dataset, or None if its result cannot be cached."""
         choices = composition.choices.values()
         files = [path for each in choices for path in _paths_in(list(each.options.values()))]
         used = _descriptors_behind(composition, dataset.reader, any(map(Path.is_dir, files)))
@@ -74,6 +75,11 @@ class Keys:
             [self._versions(*each) for each in sorted(owners)],
             sources,
         )
+
+    def of_request(self, request: Request) -> str:
+        files = [each and each.content_hash for each in (request.gold, request.predictions)]
+        named = list(map(self._hash_path, _paths_in(request.settings)))
+        return digest(files, request.by, repr(request.settings), named)
 
 
 def _paths_in(value: Any) -> Iterator[Path]:

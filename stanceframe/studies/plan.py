@@ -3,31 +3,27 @@
 import json
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
-from math import prod
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from stanceframe.config.composition import Choice, Composition, merge_settings
-from stanceframe.config.recipes import Recipe, load_recipe
-from stanceframe.config.settings import Settings, flatten, split_arguments
-from stanceframe.errors import StanceframeError, UsageError, unknown
+from stanceframe.config.composition import Choice, Composition
+from stanceframe.config.recipes import Recipe
+from stanceframe.config.settings import Settings, flatten, members, split_arguments
+from stanceframe.errors import StanceframeError, UsageError
 from stanceframe.io.markup import as_text, written
 from stanceframe.plugin.descriptor import STANCE_SLOTS
-from stanceframe.plugin.options import Option, options_of
-from stanceframe.plugin.registry import installed
+from stanceframe.plugin.options import options_of
 from stanceframe.studies.grid import Grid
 from stanceframe.studies.identity import has_version
-
-MOST_CELLS = 10_000
+from stanceframe.studies.points import points, refuse_too_many
 
 _FEW_SETTINGS = 2
-_USABLE = (*STANCE_SLOTS, "scope")
+_SHOWN = ("scope", *(slot for slot in STANCE_SLOTS if slot != "scope"), "sides")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +34,8 @@ class Variant:
     # The recipes and the settings by which the grid asked for it.
     recipes: list[str] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)
+    # What the grid said, which may be shorthand: `prior=+scores`, or the file of `labels`.
+    spellings: list[Settings] = field(default_factory=list)
 
     @cached_property
     def settings(self) -> Settings:
@@ -49,46 +47,61 @@ class Variant:
         return flatten(record)
 
     def has(self, key: str, value: Any) -> bool:
-        slot, _, name = key.partition(".")
+        prefix, _, name = key.rpartition(".")
         if key == "recipe":
             return value in self.recipes
+        if any(key in each and each[key] == value for each in self.spellings):
+            return True
+        if key == "labels":
+            return any(Path(each.get(key, "none")) == Path(value) for each in self.spellings)
         if key not in self.settings:
             return False
-        if not name:
-            return bool(self.settings[key] == getattr(value, "__name__", value))
-        choice = self.composition.choices[slot]
+        if not prefix:
+            return as_text(self.settings[key]) == as_text(getattr(value, "__name__", value))
+        choice = self.composition.choices[prefix]
         parsed = options_of(type(choice.component))[name].parse(value, key)
         return bool(parsed == choice.options[name])
+
+    def shown(self, key: str) -> Any:
+        if key == "labels":
+            return str(self.spellings[0].get(key, "none"))
+        return self.recipes[0] if key == "recipe" else self.settings.get(key)
 
 
 @dataclass(frozen=True)
 class Plan:
+    """The rows of a study: its variants, then the outside systems."""
+
     variants: Sequence[Variant]
+    # The names of the systems whose predictions are scored beside the variants.
+    systems: Sequence[str]
     seeds: Sequence[int]
-    # The place of the variant that the others are compared with.
+    # The place of the row that the others are compared with.
     baseline: int
     # The grid's combinations that meant the same as an earlier one.
     collapsed: int
 
     @cached_property
     def rows(self) -> list[Settings]:
-        """For each variant: its recipe, scope and components, and the options that were set."""
-        asked = {key for each in self.variants for key in each.asked if "." in key}
-        keys = ["scope", *STANCE_SLOTS, *sorted(asked, key=_in_pipeline_order)]
-        return [
-            {"recipe": each.recipes[0]} | {key: each.settings.get(key) for key in keys}
-            for each in self.variants
-        ]
+        """For each variant: its recipe, scope and components, and all else that was set."""
+        asked = {key for each in self.variants for key in each.asked} - set(_SHOWN)
+        keys = ["recipe", *_SHOWN, *sorted(asked, key=_in_pipeline_order)]
+        rows = [{key: each.shown(key) for key in keys} for each in self.variants]
+        if not self.systems:
+            return rows
+        blank = dict.fromkeys([*keys, "predictions"])
+        return [blank | row for row in (*rows, *({"predictions": each} for each in self.systems))]
 
     @cached_property
     def varied(self) -> list[str]:
-        """The settings that tell the variants apart, the one that changes most slowly first."""
+        """The settings that tell the rows apart, the one that changes most slowly first."""
         asked = dict.fromkeys(["recipe", *(key for each in self.variants for key in each.asked)])
-        return [
+        varied = [
             key
             for key in sorted(asked, key=lambda key: "." in key)
             if len({as_text(row[key]) for row in self.rows if row[key] is not None}) > 1
-        ] or ["recipe"]
+        ]
+        return (varied or ["recipe"]) + ["predictions"] * bool(self.systems)
 
     @cached_property
     def names(self) -> list[str]:
@@ -116,91 +129,34 @@ def make_plan(
     seed: int | None,
     seeds: int | Sequence[int] | None,
     baseline: str | Mapping[str, Any] | None,
+    systems: Sequence[str],
 ) -> Plan:
-    points = list(_points(grids, registry))
-    chosen_seeds = _seeds(points[0][0].seed if seed is None else seed, seeds)
-    _refuse_too_many(len(points) * len(chosen_seeds))
+    combinations = list(points(grids, registry))
+    chosen_seeds = _seeds(combinations[0][0].seed if seed is None else seed, seeds)
+    refuse_too_many(len(combinations) * len(chosen_seeds))
     distinct: dict[str, Variant] = {}
     lookalikes: dict[str, list[Any]] = defaultdict(list)
-    for recipe, changes in points:
+    for recipe, changes in combinations:
         composition = _resolved(recipe, changes)
         choices = {
-            slot: _told_apart(choice, changes.get(slot), lookalikes)
+            slot: _with_unique_name(choice, _given_for(choice, changes), lookalikes)
             for slot, choice in composition.choices.items()
         }
-        new = Variant(replace(composition, choices=choices))
+        new = Variant(replace(composition, choices=choices, scope=choices["scope"].name))
         variant = distinct.setdefault(json.dumps(new.settings, sort_keys=True), new)
         variant.recipes.append(recipe.name)
         variant.asked.extend(changes)
-        for slot in choices.keys() & changes.keys():
+        variant.spellings.append(changes)
+        for slot in changes.keys() & STANCE_SLOTS:
             if not isinstance(changes[slot], str | type):
                 variant.asked.extend(key for key in new.settings if key.startswith(f"{slot}."))
     variants = list(distinct.values())
-    return Plan(variants, chosen_seeds, _find(baseline, variants), len(points) - len(variants))
+    place = _find(baseline, variants, systems)
+    return Plan(variants, systems, chosen_seeds, place, len(combinations) - len(variants))
 
 
 def _in_pipeline_order(key: str) -> tuple[int, str]:
-    return ("recipe", "scope", *STANCE_SLOTS).index(key.partition(".")[0]), key
-
-
-def _points(
-    grids: Sequence[Grid], registry: str | Path | None
-) -> Iterator[tuple[Recipe, Settings]]:
-    """Each combination of each grid. An option goes only to the components that have it."""
-    on_offer: set[str] = set()
-    count = 0
-    for grid in grids:
-        swept = {key: each for key, each in grid.sweeps.items() if key != "recipe"}
-        components = {key: each for key, each in swept.items() if "." not in key}
-        for recipe in _recipes(grid, registry):
-            merge_settings(recipe, dict.fromkeys(swept, ""), _USABLE)
-            for picked in map(flatten, _combinations(components)):
-                options = _options(merge_settings(recipe, picked, _USABLE))
-                on_offer |= options.keys()
-                sweeps = {
-                    key: [_located(each, options[key], grid.folders.get(key)) for each in values]
-                    for key, values in swept.items()
-                    if key in options
-                }
-                for values in _combinations(sweeps):
-                    _refuse_too_many(count := count + 1)
-                    yield recipe, picked | values
-    for key in (key for grid in grids for key in grid.sweeps if "." in key):
-        if key not in on_offer:
-            slot, _, name = key.partition(".")
-            known = [each.partition(".")[2] for each in on_offer if each.startswith(f"{slot}.")]
-            raise UsageError(f"{key} suits no {slot} of the grid: {unknown('option', name, known)}")
-
-
-def _recipes(grid: Grid, registry: str | Path | None) -> Iterator[Recipe]:
-    for name in grid.sweeps.get("recipe", ["default"]):
-        is_file = str(name).endswith(".toml") and "recipe" in grid.folders
-        recipe = load_recipe(grid.folders["recipe"] / name if is_file else str(name), registry)
-        # A run.toml holds the name of the recipe that it started from, not its own.
-        yield replace(recipe, name=str(name))
-
-
-def _combinations(sweeps: Mapping[str, list[Any]]) -> Iterator[Settings]:
-    _refuse_too_many(prod(map(len, sweeps.values())))
-    return (dict(zip(sweeps, values, strict=True)) for values in product(*sweeps.values()))
-
-
-def _options(settings: Settings) -> dict[str, Option]:
-    options: dict[str, Option] = {}
-    for slot in STANCE_SLOTS:
-        value = settings[slot]
-        if isinstance(value, str):
-            value = installed().find(slot, value).load()
-        if getattr(value, "slot", None) == slot:
-            declared = options_of(value if isinstance(value, type) else type(value))
-            options |= {f"{slot}.{name}": each for name, each in declared.items()}
-    return options
-
-
-def _located(value: Any, option: Option, folder: Path | None) -> Any:
-    if folder and isinstance(value, str) and value and "path" in option.type_name.split(" | "):
-        return folder / Path(value).expanduser()
-    return value
+    return (*_SHOWN, "every", "labels").index(key.partition(".")[0]), key
 
 
 def _resolved(recipe: Recipe, changes: Settings) -> Composition:
@@ -211,11 +167,18 @@ def _resolved(recipe: Recipe, changes: Settings) -> Composition:
         raise type(error)(f"{error} (in the cell {where})") from None
 
 
-def _told_apart(choice: Choice, given: Any, lookalikes: dict[str, list[Any]]) -> Choice:
+def _given_for(choice: Choice, changes: Settings) -> Any:
+    """The class or instance that the grid gave for a component, if it did."""
+    kind = type(choice.component)
+    given = members(changes.get(choice.descriptor.slot, "none"))
+    return next((each for each in given if kind in (each, type(each))), None)
+
+
+def _with_unique_name(choice: Choice, given: Any, lookalikes: dict[str, list[Any]]) -> Choice:
     """Number the objects that differ although their names and options read the same."""
     if has_version(choice):
         return choice
-    origin = None if isinstance(given, str | None) else id(given)
+    origin = None if given is None else id(given)
     identity = origin, to_jsonable_python(choice.options, fallback=id)
     seen = lookalikes[json.dumps([choice.descriptor.slot, choice.record()])]
     if identity not in seen:
@@ -228,7 +191,7 @@ def _told_apart(choice: Choice, given: Any, lookalikes: dict[str, list[Any]]) ->
 
 def _seeds(first: int, seeds: int | Sequence[int] | None) -> list[int]:
     if seeds is None or isinstance(seeds, int):
-        _refuse_too_many(count := 1 if seeds is None else seeds)
+        refuse_too_many(count := 1 if seeds is None else seeds)
         chosen = list(range(first, first + count))
     else:
         chosen = list(dict.fromkeys(to_jsonable_python(list(seeds), fallback=int)))
@@ -239,13 +202,12 @@ def _seeds(first: int, seeds: int | Sequence[int] | None) -> list[int]:
     return chosen
 
 
-def _refuse_too_many(cells: int) -> None:
-    if cells > MOST_CELLS:
-        raise UsageError(f"a study takes at most {MOST_CELLS:,} cells; sweep fewer values or seeds")
-
-
-def _find(baseline: str | Mapping[str, Any] | None, variants: Sequence[Variant]) -> int:
-    """The first variant with the baseline's settings. A word alone is the name of a recipe."""
+def _find(
+    baseline: str | Mapping[str, Any] | None, variants: Sequence[Variant], systems: Sequence[str]
+) -> int:
+    """The first row with the baseline's settings. A word alone names a system or a recipe."""
+    if isinstance(baseline, str) and (name := baseline.removeprefix("predictions=")) in systems:
+        return len(variants) + systems.index(name)
     wanted = _parsed(baseline) if isinstance(baseline, str) else flatten(baseline or {})
     for place, variant in enumerate(variants):
         if all(variant.has(key.replace("-", "_"), value) for key, value in wanted.items()):
@@ -260,5 +222,8 @@ def _parsed(baseline: str) -> Settings:
         words = [word.removeprefix("recipe=") for word in shlex.split(baseline)]
     except ValueError as error:
         raise UsageError(f"cannot read the baseline {baseline}: {str(error).lower()}") from None
-    recipes, settings = split_arguments(words)
+    # On a command line, `labels` is a flag and not a setting.
+    labels = [word for word in words if word.startswith("labels=")]
+    recipes, settings = split_arguments(word for word in words if word not in labels)
+    settings |= dict(word.split("=", 1) for word in labels)
     return settings | ({"recipe": str(recipes[-1])} if recipes else {})

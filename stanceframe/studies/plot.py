@@ -7,7 +7,8 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from stanceframe.studies.results import LEVELS, Results, score_column
+from stanceframe.studies.results import Results
+from stanceframe.studies.scores import score_column
 
 _MOST_ROWS = 60
 _LONGEST_LABEL = 110
@@ -19,9 +20,8 @@ def draw(results: Results) -> Figure:
     panels = {
         score_column(level, protocol): f"{level.capitalize()}, {protocol.replace('-', ' ')}"
         for protocol in results.protocols
-        for level in LEVELS
+        for level in results.levels(protocol)
     } or {"cut_share": "Share of weight satisfied", "agreement": "Agreement with the baseline"}
-    panels = {name: title for name, title in panels.items() if name in results.table.columns}
     plan = results.plan
     rows = results.table.with_columns(label=pl.Series(plan.short_names))
     rows = rows.filter(pl.col("error").is_null())

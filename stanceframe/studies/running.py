@@ -1,56 +1,49 @@
-"""Run the cells of a study, sharing what they have in common and saving each as it ends."""
+"""Run a study's cells by the steps of `compose`, sharing stages and saving each cell as it ends."""
 
-from collections import Counter, defaultdict
+import json
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
-import polars as pl
-
-from stanceframe.config.composition import Composition
-from stanceframe.data.corpus import Corpus
 from stanceframe.errors import StanceframeError
-from stanceframe.ingest.batch import Batch
 from stanceframe.ingest.dataset import Dataset
-from stanceframe.ingest.partition import partition
+from stanceframe.io.scratch import Scratch
+from stanceframe.pipeline.batches import Batches, Loaded
 from stanceframe.pipeline.execution import Execution
-from stanceframe.pipeline.run import is_own_sample, load_sample
+from stanceframe.pipeline.learning import learn
+from stanceframe.pipeline.run import Part, batch_job, join_parts
 from stanceframe.pipeline.stage_cache import SharedStages, stage_key
-from stanceframe.pipeline.stages import fit, learners, run_stages
 from stanceframe.plugin.context import Context
-from stanceframe.studies.identity import digest
-from stanceframe.studies.measuring import PIECE_TABLES, conclude, observe, warm_up
-from stanceframe.studies.store import Bundle, Shelf
+from stanceframe.studies.cells import Cell, CellFile
+from stanceframe.studies.measuring import measure_cell, warm_up
 
-# Why each failed cell failed, under its shelf.
-Failures = dict[Shelf, str]
-_Loaded = tuple[Corpus, pl.DataFrame]
+# Why each failed cell failed.
+Failures = dict[CellFile, str]
+# A batch's tables for one cell, with the notes and times of making them.
+_Noted = tuple[Part, Context]
 
-
-@dataclass(frozen=True)
-class Cell:
-    """A composition with one seed, and the place of its result."""
-
-    composition: Composition
-    shelf: Shelf
-    # If it was fitted before its batches ran, the time and notes of that.
-    fitting: Context | None = None
+# Where batches do not stay in memory, each is loaded once for this many cells.
+_CELLS_A_PASS = 8
+_NEEDS_OF_INPUT = frozenset({"text", "quotes", "links", "metadata"})
 
 
 def run_cells(
     cells: Sequence[Cell], dataset: Dataset, execution: Execution, context: Context
 ) -> Failures:
-    """Fill the shelves of cells that share a reader."""
+    """Run cells that share a reader. Each begins with the notes that `context` has."""
     failures: Failures = {}
     # In this order, the cells that share a stage follow one another.
-    for alike in _grouped(sorted(cells, key=_stage_keys), _layout):
-        failures |= _run_alike(alike, dataset, execution, context)
-    for shelf in {cell.shelf for cell in cells} - failures.keys():
-        if not shelf.path.exists():
+    for alike in _grouped(sorted(cells, key=_stage_keys), _corpus_key):
+        own = context.apart()
+        own.absorb(context.notes, {})
+        failures |= _run_alike(alike, dataset, execution, own)
+    for file in {cell.file for cell in cells} - failures.keys():
+        if not file.path.exists():
             raise StanceframeError(
-                f"a finished cell is not in {shelf.path.parent}; a cluster's workers must share "
+                f"a finished cell is not in {file.path.parent}; a cluster's workers must share "
                 "the output folder and the scratch folder"
             )
     return failures
@@ -60,9 +53,10 @@ def _stage_keys(cell: Cell) -> list[str]:
     return [stage_key(slot, cell.composition) for slot in cell.composition.choices]
 
 
-def _layout(cell: Cell) -> tuple[str, bool]:
-    """What changes a corpus: its units, and whether the text is searched for quotes."""
-    return cell.composition.scope, bool(cell.composition.needs & {"text", "quotes"})
+def _corpus_key(cell: Cell) -> Hashable:
+    """What changes a corpus: its units, and what is read."""
+    composition = cell.composition
+    return json.dumps(composition.choices["scope"].record()), composition.needs & _NEEDS_OF_INPUT
 
 
 def _grouped(cells: Sequence[Cell], key: Callable[[Cell], Hashable]) -> list[list[Cell]]:
@@ -75,41 +69,27 @@ def _grouped(cells: Sequence[Cell], key: Callable[[Cell], Hashable]) -> list[lis
 def _run_alike(
     cells: list[Cell], dataset: Dataset, execution: Execution, context: Context
 ) -> Failures:
+    """Several batches are spread over the cores. With one, groups of cells are."""
     failures: Failures = {}
-    scope, discussion = cells[0].composition.scope, dataset.source.discussion
-    needs = {need for cell in cells for need in cell.composition.needs}
     with _guarded(cells, failures):
-        batches = partition(dataset, scope, needs, context, execution.posts_per_batch)
-        whole = batches[0].load() if len(batches) == 1 else None
-        fit_first = not is_own_sample(batches) and any(learners(c.composition) for c in cells)
-        sample = load_sample(batches, context) if fit_first else None
+        batches = Batches.cut(dataset, cells[0].composition, execution, context)
+        notes, tasks = dict(context.notes), []
+        if len(batches.batches) == 1:
+            # On a cluster, building a graph again is cheaper than leaving workers idle.
+            slot = "solver" if execution.scheduler else "builder"
+            groups = _grouped(cells, lambda cell: stage_key(slot, cell.composition))
+            tasks = [(group, batches.for_one_task(context)) for group in groups]
     if failures:
         return failures
-
-    def families() -> list[list[Cell]]:
-        # On a cluster, building a graph again is cheaper than leaving workers idle.
-        slot = "solver" if execution.scheduler else "builder"
-        alive = [cell for cell in cells if cell.shelf not in failures]
-        return _grouped(alive, lambda cell: stage_key(slot, cell.composition))
-
-    if sample is not None:
-        fitted = execution.map(partial(_fit_family, sample), families(), context, "Fitting")
-        cells = [cell for family, _ in fitted for cell in family]
-        failures = {shelf: why for _, failed in fitted for shelf, why in failed.items()}
-    if whole is not None:
-        answers = execution.map(partial(_run_whole, whole, discussion), families(), context, "Grid")
-    else:
-        names = [_name_of(batch) for batch in batches]
-        work = partial(_run_batch, cells, discussion)
-        for failed in execution.map(work, list(enumerate(batches)), context):
-            failures |= failed
-        answers = execution.map(partial(_join_pieces, names), families(), context, "Scoring")
-    return failures | {shelf: why for failed in answers for shelf, why in failed.items()}
+    if not tasks:
+        return _run_group(notes, (cells, batches), context)
+    answers = execution.map(partial(_run_group, notes), tasks, context, "Grid")
+    return {file: reason for failed in answers for file, reason in failed.items()}
 
 
 @contextmanager
 def _guarded(cells: Sequence[Cell], failures: Failures) -> Iterator[None]:
-    """Put a failure down to these cells, so that the others go on."""
+    """Blame a failure on these cells, so that the others go on."""
     try:
         yield
     except CancelledError:
@@ -117,86 +97,63 @@ def _guarded(cells: Sequence[Cell], failures: Failures) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         known = isinstance(error, StanceframeError)
         reason = str(error) if known else f"{type(error).__name__}: {error}"
-        failures.update(dict.fromkeys((cell.shelf for cell in cells), reason))
+        failures.update(dict.fromkeys((cell.file for cell in cells), reason))
 
 
-def _in_turn(
-    cells: Sequence[Cell], context: Context
-) -> Iterator[tuple[Cell, Context, SharedStages]]:
-    """Each cell, with a context of its own and the earlier stages that it can use."""
-    shared = SharedStages()
-    for cell in context.track("Cells", cells):
-        shared.keep_for(cell.composition)
-        warm_up(cell.composition)
-        yield cell, replace(context, notes=Counter(), seconds=defaultdict(float)), shared
-
-
-def _fit_family(sample: Corpus, cells: list[Cell], context: Context) -> tuple[list[Cell], Failures]:
-    fitted: list[Cell] = []
-    failures: Failures = {}
-    for cell, own, shared in _in_turn(cells, context):
-        with _guarded([cell], failures):
-            composition = fit(cell.composition, sample, own, shared)
-            spent = Context(notes=own.notes, seconds=own.seconds)
-            fitted.append(Cell(composition, cell.shelf, spent))
-    return fitted, failures
-
-
-def _run_whole(loaded: _Loaded, discussion: str, cells: list[Cell], context: Context) -> Failures:
-    failures: Failures = {}
-    for cell, own, shared in _in_turn(cells, context):
-        with _guarded([cell], failures):
-            result = conclude([_piece(cell, loaded, discussion, own, shared, is_first=True)])
-        if cell.shelf not in failures:
-            cell.shelf.save(result)
-    return failures
-
-
-def _run_batch(
-    cells: list[Cell], discussion: str, numbered: tuple[int, Batch], context: Context
+def _run_group(
+    notes: dict[str, int], task: tuple[list[Cell], Batches], context: Context
 ) -> Failures:
-    number, batch = numbered
-    name = _name_of(batch)
+    cells, batches = task
     failures: Failures = {}
-    if cells := [cell for cell in cells if not cell.shelf.beside(name).is_filled()]:
-        with _guarded(cells, failures):
-            loaded = batch.load()
-    for cell, own, shared in _in_turn([] if failures else cells, context):
-        with _guarded([cell], failures):
-            piece = _piece(cell, loaded, discussion, own, shared, is_first=number == 0)
-        if cell.shelf not in failures:
-            cell.shelf.beside(name).save(piece)
+    learnt = SharedStages()
+    size = 1 if batches.are_kept else _CELLS_A_PASS
+    for first in context.track("Cells", range(0, len(cells), size)):
+        # The tables of a pass go when its scratch folder does.
+        own = replace(context.apart(), scratch=Scratch(context.scratch.reserve()))
+        own.absorb(notes, {})
+        failures |= _run_pass(cells[first : first + size], batches, learnt, own)
+    batches.forget_stages()
     return failures
 
 
-def _name_of(batch: Batch) -> str:
-    """A name that follows the batch's contents, since a resumed study may cut other batches."""
-    return digest(batch.conversations["conversation_id"].to_list())
-
-
-def _piece(
-    cell: Cell,
-    loaded: _Loaded,
-    discussion: str,
-    context: Context,
-    shared: SharedStages,
-    is_first: bool,
-) -> Bundle:
-    corpus, gold = loaded
-    composition = cell.composition
-    if cell.fitting is None:
-        composition = fit(composition, corpus, context, shared)
-    elif is_first:
-        context.absorb(cell.fitting.notes, cell.fitting.seconds)
-    outcome = run_stages(corpus, composition, context, shared)
-    return observe(outcome, gold["stance"], discussion, context)
-
-
-def _join_pieces(names: Sequence[str], cells: list[Cell], context: Context) -> Failures:
+def _run_pass(
+    cells: Sequence[Cell], batches: Batches, learnt: SharedStages, context: Context
+) -> Failures:
     failures: Failures = {}
-    for cell in context.track("Cells", cells):
+    ready, contexts = [], []
+    for cell in cells:
+        own = replace(context.apart(), seed=cell.composition.seed)
+        own.absorb(context.notes, {})
         with _guarded([cell], failures):
-            result = conclude([cell.shelf.beside(name).load(*PIECE_TABLES) for name in names])
-        if cell.shelf not in failures:
-            cell.shelf.save(result)
+            learnt.keep_for(cell.composition)
+            warm_up(cell.composition)
+            ready.append(replace(cell, composition=learn(cell.composition, batches, own, learnt)))
+            contexts.append(own)
+    jobs = [(cell, batch_job(cell.composition, batches)) for cell in ready]
+    answers = batches.map(partial(_run_jobs, jobs), context, "Batches") if jobs else []
+    for _, failed in answers:
+        failures = failed | failures
+    for cell, own in zip(ready, contexts, strict=True):
+        if cell.file not in failures:
+            with _guarded([cell], failures):
+                noted = [parts[cell.file] for parts, _ in answers]
+                for _, spent in noted:
+                    own.absorb(spent.notes, spent.seconds)
+                tables, repairs = join_parts([part for part, _ in noted], cell.composition, own)
+                result = measure_cell(cell.request, tables, repairs, batches.batches, own)
+        if cell.file not in failures:
+            cell.file.save(result)
     return failures
+
+
+def _run_jobs(
+    jobs: Sequence[tuple[Cell, partial[Part]]], loaded: Loaded, context: Context
+) -> tuple[dict[CellFile, _Noted], Failures]:
+    parts: dict[CellFile, _Noted] = {}
+    failures: Failures = {}
+    for cell, job in jobs:
+        with _guarded([cell], failures):
+            warm_up(cell.composition)
+            part = job(loaded, own := context.apart())
+            parts[cell.file] = part, Context(notes=own.notes, seconds=own.seconds)
+    return parts, failures

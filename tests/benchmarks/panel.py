@@ -19,9 +19,9 @@ import polars as pl
 import stanceframe
 from stanceframe.config.settings import split_arguments
 from stanceframe.evaluation.calibration import calibration_table
-from stanceframe.evaluation.evaluation import answers_of
 from stanceframe.evaluation.gold import scored_items
-from stanceframe.evaluation.outside import read_gold, read_predictions, with_predictions
+from stanceframe.evaluation.outside import read_predictions, with_predictions
+from stanceframe.evaluation.request import Request
 from stanceframe.evaluation.scoring import judge
 from tests.benchmarks.harness import print_head, print_row, real_data
 
@@ -98,7 +98,8 @@ def answers_to(row, settings):
     key = row.input, row.alone, repr(settings)
     if key not in _runs:
         result = stanceframe.compose(data_of(row), **settings)
-        answers = answers_of(result, row.gold and read_gold(row.gold))[0].collect()
+        request = Request.read(row.gold, None, {})
+        answers = request.answers(result.scan, result.run.batches, result.run.context).collect()
         units = result.units
         camps = units["camps"] if "camps" in units.columns else None
         verdicts = units.select("unit", two=pl.lit(camps, pl.String) == "two")
@@ -155,7 +156,7 @@ def peers(row):
     stem = answers_to(row, {"recipe": row.stem})
     if not row.gold:
         return figures(stem)["authors"], None
-    leiden = with_predictions(stem, read_predictions(communities(data_of(row))))[0]
+    leiden = with_predictions(stem, read_predictions(communities(data_of(row))))
     return figures(stem)["authors"], figures(leiden)["authors"]
 
 

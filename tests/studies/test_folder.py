@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 import stanceframe
 from stanceframe import EXAMPLE, InputError, UsageError
 from stanceframe.cli import common
-from stanceframe.studies.store import Shelf
+from stanceframe.studies.cells import CellFile
 
 # Written by: stanceframe ablate debate.csv --recipe greedy-speaker solver=greedy,random --out ...
 FORMAT_1 = Path(__file__).parent / "stored" / "format-1"
@@ -39,7 +39,7 @@ def test_users_text_stays_text_in_every_table(data, events, tmp_path):
 def test_a_study_of_format_1_opens_and_is_carried_on(tmp_path):
     out = shutil.copytree(FORMAT_1, tmp_path / "study")
     stored = pl.read_csv(out / "results.csv")
-    cells = [Shelf(path).load("scores").tables["scores"] for path in (out / "cells").iterdir()]
+    cells = [CellFile(path).load("scores").tables["scores"] for path in (out / "cells").iterdir()]
     accuracies = pl.concat(cells).filter(protocol="best-flip", level="authors")["accuracy"]
     assert sorted(accuracies) == pytest.approx(sorted(stored["authors_best_flip"]))
 

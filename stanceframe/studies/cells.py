@@ -1,4 +1,4 @@
-"""Keep finished work, one file a piece, so that a killed study resumes."""
+"""A cell is one composition with one seed. Each finished cell is a file, so a study resumes."""
 
 import io
 import json
@@ -9,13 +9,15 @@ from typing import Any
 
 import polars as pl
 
+from stanceframe.config.composition import Composition
+from stanceframe.evaluation.request import Request
 from stanceframe.io.atomic import atomic_file
 
 _FACTS = "facts.json"
 
 
 @dataclass(frozen=True)
-class Bundle:
+class CellResult:
     """Plain data and tables."""
 
     facts: dict[str, Any]
@@ -23,41 +25,37 @@ class Bundle:
 
 
 @dataclass(frozen=True)
-class Shelf:
-    """Where one bundle is kept: a zip file, whose checksums tell when it is damaged."""
+class CellFile:
+    """A zip file, whose checksums tell when it is damaged."""
 
     path: Path
 
-    def is_filled(self) -> bool:
+    def is_complete(self) -> bool:
         try:
             with zipfile.ZipFile(self.path) as archive:
                 return archive.testzip() is None
         except (FileNotFoundError, zipfile.BadZipFile):
             return False
 
-    def save(self, bundle: Bundle) -> None:
+    def save(self, result: CellResult) -> None:
         with atomic_file(self.path) as path, zipfile.ZipFile(path, "w") as archive:
-            archive.writestr(_FACTS, json.dumps(bundle.facts))
-            for name, table in bundle.tables.items():
+            archive.writestr(_FACTS, json.dumps(result.facts))
+            for name, table in result.tables.items():
                 table.write_parquet(buffer := io.BytesIO(), statistics=False)
                 archive.writestr(f"{name}.parquet", buffer.getvalue())
 
-    def load(self, *tables: str) -> Bundle:
-        """The facts, and those of the named tables that the bundle has."""
+    def load(self, *tables: str) -> CellResult:
+        """The facts, and those of the named tables that the cell has."""
         with zipfile.ZipFile(self.path) as archive:
             present = [name for name in tables if f"{name}.parquet" in archive.namelist()]
-            return Bundle(
+            return CellResult(
                 json.loads(archive.read(_FACTS)),
                 {name: pl.read_parquet(archive.read(f"{name}.parquet")) for name in present},
             )
 
-    def beside(self, name: str) -> "Shelf":
-        """A place for a piece of this bundle, until the whole is saved."""
-        return Shelf(self.path.with_suffix(f".{name}.part"))
 
-
-def remove_pieces(folder: Path) -> None:
-    """Remove the pieces of each bundle that is there whole."""
-    for path in folder.glob("*.part"):
-        if path.with_suffix("").with_suffix(".zip").exists():
-            path.unlink(missing_ok=True)
+@dataclass(frozen=True, eq=False)
+class Cell:
+    composition: Composition
+    request: Request
+    file: CellFile
