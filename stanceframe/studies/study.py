@@ -125,7 +125,7 @@ class Study:
         return results
 
     def _variant(self, place: int) -> Variant:
-        """An outside system is scored on the speakers of the first variant, whose work it shares."""
+        """An outside system is scored on the first variant's speakers, and shares its work."""
         return self.plan.variants[place if place < len(self.plan.variants) else 0]
 
     def _cells(self, place: int, dataset: Dataset, keys: Keys, temporary: Path) -> list[Cell]:

@@ -1,5 +1,6 @@
-from itertools import product
+from itertools import permutations, product
 
+import numpy as np
 import polars as pl
 import pytest
 from sklearn.metrics import f1_score
@@ -7,6 +8,7 @@ from sklearn.metrics import f1_score
 import stanceframe
 from stanceframe import InputError, UsageError
 from stanceframe.evaluation.calibration import calibration_table
+from stanceframe.evaluation.matching import matched
 from tests.debates import posts, stem
 
 P, C = "pro", "con"
@@ -91,11 +93,65 @@ def test_other_words_for_the_stances(labels):
     assert (found["n"], found["accuracy"]) == (2, 1)
 
 
-def test_three_stances_and_none_are_clear_errors():
-    with pytest.raises(InputError, match="needs two sides"):
-        scores(posts("ann bob>1 cy>1", stance=["red", "green", "blue"]))
+def test_no_gold_stance_is_a_clear_error():
     with pytest.raises(InputError, match="no gold stance"):
         scores(posts("ann bob>1"))
+
+
+def test_two_sides_take_two_of_three_stances():
+    found = scores(posts("ann bob>1 cy>1 dee>1", stance=["red", "green", "green", "blue"]))
+    assert (found["accuracy"], found["one_side"], found["coin_toss"]) == (3 / 4, 1 / 2, None)
+
+
+def test_labels_that_differ_from_thread_to_thread_hold_within_each():
+    table = pl.concat(
+        [
+            posts("ann bob>1", "x", stance=["cats", "dogs"], topic="t"),
+            posts("ann bob>1", "y", stance=["tea", "coffee"], topic="t"),
+        ]
+    )
+    assert scores(table, "topic-flip")["accuracy"] == 1
+
+
+@pytest.mark.parametrize(("sides", "stances"), [(2, 2), (2, 3), (4, 3), (4, 4)])
+def test_sides_are_matched_to_stances_as_well_as_can_be(sides, stances):
+    rng = np.random.default_rng(0)
+    items = pl.DataFrame(
+        {
+            "group": rng.integers(20, size=300),
+            "side": rng.integers(sides + 1, size=300),
+            "gold": rng.integers(stances, size=300) + 1,
+        }
+    )
+    for own in items.with_columns(predicted=matched(items, "group")).partition_by("group"):
+        side, gold, predicted = own["side", "gold", "predicted"].to_numpy().T
+        orders = permutations(range(1, max(sides, stances) + 1))
+        best = max(np.sum(np.array([0, *order])[side] == gold) for order in orders)
+        assert np.sum(predicted == gold) == best
+        assert np.array_equal(predicted == 0, side == 0)
+
+
+def test_topic_flip_pools_by_each_conversations_own_topic():
+    class Together(stanceframe.Scope):
+        def group(self, conversations, posts, context):
+            return conversations.select("conversation_id", unit=pl.lit("all"))
+
+    table = pl.concat(
+        [
+            posts("ann bob>1", "x", stance=[P, C], topic="t"),
+            posts("ann bob>1", "y", stance=[C, P], topic="u"),
+        ]
+    )
+    assert scores(table, "topic-flip", scope=Together)["accuracy"] == 1
+    gold = table.select("speaker", "topic", "stance")
+    by_file = stanceframe.evaluate(stem(table.drop("stance"), scope=Together), gold=gold)
+    assert by_file.accuracy(protocol="topic-flip") == 1
+
+
+def test_with_every_speaker_given_nobody_is_left_to_score(tmp_path):
+    (file := tmp_path / "labels.csv").write_text("speaker,stance\nann,pro\nbob,con\n")
+    with pytest.raises(InputError, match="also given as a label"):
+        scores(posts("ann bob>1", stance=[P, C]), labeler="seeds", labeler__file=file)
 
 
 def test_calibration_error_is_the_mean_gap_over_bins():
@@ -104,4 +160,4 @@ def test_calibration_error_is_the_mean_gap_over_bins():
     )
     found = calibration_table(judged.with_columns(protocol=pl.lit("p"))).row(0, named=True)
     assert found["calibration_error"] == pytest.approx(0.05)
-    assert found["surer_half"] == 1
+    assert (found["surer_half"], found["sure"], found["sure_accuracy"]) == (1, 0.5, 1)

@@ -29,7 +29,8 @@ class Solve(Solver):
     file: Path | None = None
 
     def solve_batch(self, graph, context):
-        if str(log("solve")) == os.environ.get("SPY_DIES_AT"):
+        is_warm_up = graph.n_nodes <= 4
+        if not is_warm_up and str(log("solve")) == os.environ.get("SPY_DIES_AT"):
             os.kill(os.getpid(), signal.SIGKILL)
         if self.tag.startswith("fail"):
             raise ValueError(self.tag)
