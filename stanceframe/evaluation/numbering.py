@@ -40,11 +40,9 @@ def number_gold(labels: pl.DataFrame) -> pl.DataFrame:
         .with_columns(pool=pl.coalesce(topic, conversation, pl.lit("network")))
         .with_columns(polar=polar_name(_LABEL).is_not_null().all().over("pool"))
         .with_columns(label=pl.when("polar").then(polar_name(_LABEL)).otherwise(_LABEL))
-        .with_columns(choices=_LABEL.n_unique().over("pool", "conversation_id"))
     )
-    # Where each thread has two labels of its own, they hold only within the thread.
-    is_local = (_LABEL.n_unique() > 2) & (pl.col("choices").max() <= 2)
-    pool = pl.when(is_local.over("pool")).then(pl.coalesce(conversation, "pool")).otherwise("pool")
+    is_local = pl.col("pool").is_in(_pools_of_local_labels(labels).implode())
+    pool = pl.when(is_local).then(pl.coalesce(conversation, "pool")).otherwise("pool")
     labels = labels.with_columns(pool=pool).with_columns(
         choices=_LABEL.n_unique().over("pool").clip(2)
     )
@@ -56,6 +54,20 @@ def number_gold(labels: pl.DataFrame) -> pl.DataFrame:
         .otherwise(rank if (labels["choices"] > 2).any() else rank.over("pool"))
     )
     return labels.with_columns(number=number.cast(pl.Int32))
+
+
+def _pools_of_local_labels(labels: pl.DataFrame) -> pl.Series:
+    """The topics whose threads each have two labels of their own, such as cats and dogs.
+
+    Several parties differ from that: three meet in one thread, or each meets two others.
+    """
+    thread = ["pool", "conversation_id"]
+    labels = labels.filter(_LABEL.n_unique().over("pool") > 2).select(*thread, "label").unique()
+    sized = labels.with_columns(size=pl.len().over(thread))
+    in_twos = sized.filter(pl.col("size").max().over("pool") <= 2)
+    met = in_twos.join(in_twos, on=thread).group_by("pool", "label")
+    # Each label meets itself, too.
+    return met.agg(met=pl.col("label_right").n_unique()).filter(pl.col("met") <= 2)["pool"]
 
 
 def number_stances(stances: pl.DataFrame, gold: pl.DataFrame) -> pl.DataFrame:

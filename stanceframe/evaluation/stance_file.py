@@ -63,7 +63,7 @@ class StanceFile:
         if found.is_empty() and posts.height:
             raise self._no_match()
         self._refuse_repeated_ids(found)
-        best = found.filter(pl.col("rank") == pl.col("rank").min().over("post"))
+        best = found.filter(pl.col("rank") == pl.col("rank").max().over("post"))
         self._refuse_conflicts(best)
         best = best.sort("source_row").unique("post", keep="first").select("post", "topic", "value")
         posts = posts.join(best, on="post", how="left", maintain_order="left")
@@ -80,11 +80,12 @@ class StanceFile:
 
     def _matches(self, posts: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """The posts that fit each row, joined once for each set of keys that rows fill in."""
-        rows = self._by_id(posts).with_columns(blank=pl.struct(pl.col(_KEYS).is_null()))
+        rows = self._by_id(posts).with_columns(pl.col(_KEYS).is_null().name.prefix("no_"))
         posts = posts.select("post", *_KEYS, conversation="conversation_id")
-        for (blank,), alike in rows.partition_by("blank", as_dict=True).items():
-            keys = [key for key in _KEYS if not blank[key]]
-            rank = sum(blank[key] << place for place, key in enumerate(reversed(_KEYS)))
+        for alike in rows.partition_by([f"no_{key}" for key in _KEYS]):
+            keys = [key for key in _KEYS if alike[key][0] is not None]
+            # Each key counts for more than all the wider ones.
+            rank = sum(2**place for place, key in enumerate(reversed(_KEYS)) if key in keys)
             joins = [(posts, keys)]
             if "topic" in keys:
                 # That a speaker debates a topic does not put all their threads in it.

@@ -72,8 +72,11 @@ def test_the_narrowest_row_holds_and_a_row_may_give_the_topic():
 
 
 def test_a_gold_file_may_call_speakers_by_their_handles():
-    data = posts("11 22>1").rename({"speaker": "author_id"})
-    result = stem(data.with_columns(username=pl.Series(["ann", "bob"])))
+    class WithNames(stanceframe.Reader):
+        def read_frame(self, frame, context):
+            return stanceframe.Source(frame, names=table("speaker,name", "11,ann", "22,bob").lazy())
+
+    result = stem(posts("11 22>1"), reader=WithNames)
     assert result.speakers["speaker"].to_list() == ["11", "22"]
     gold = table("speaker,stance", "ann,pro", "22,con")
     assert authors(stanceframe.evaluate(result, gold=gold))["n"] == 2

@@ -113,6 +113,12 @@ def test_labels_that_differ_from_thread_to_thread_hold_within_each():
     assert scores(table, "topic-flip")["accuracy"] == 1
 
 
+def test_three_parties_hold_across_threads_in_which_two_meet():
+    pairs = {"x": ["red", "green"], "y": ["green", "blue"], "z": ["blue", "red"]}
+    table = pl.concat(posts("a b>1", at, stance=pair, topic="t") for at, pair in pairs.items())
+    assert scores(table, "topic-flip")["accuracy"] == 2 / 6
+
+
 @pytest.mark.parametrize(("sides", "stances"), [(2, 2), (2, 3), (4, 3), (4, 4)])
 def test_sides_are_matched_to_stances_as_well_as_can_be(sides, stances):
     rng = np.random.default_rng(0)

@@ -113,7 +113,8 @@ def test_a_cell_learns_from_all_batches_and_is_reviewed(debates, in_memory, monk
     monkeypatch.setattr("stanceframe.pipeline.batches._MOST_KEPT", 10**6 * in_memory)
     grid = {"labeler": Counting, "labeler.threshold": range(10), **GREEDY}
     results = Study.prepare(debates, grid).run(Execution(batch_size=250))
-    assert list(results.notes.values()) == [{"surveyed": 600, "reviewed": 600}] * 10
+    counts = [(notes["surveyed"], notes["reviewed"]) for notes in results.notes.values()]
+    assert counts == [(600, 600)] * 10
 
 
 def test_a_third_partys_first_call_is_not_timed(debates):
