@@ -10,7 +10,6 @@ import random
 import tempfile
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -20,14 +19,13 @@ import stanceframe
 from stanceframe.config.settings import split_arguments
 from stanceframe.evaluation.calibration import calibration_table
 from stanceframe.evaluation.gold import scored_items
-from stanceframe.evaluation.outside import read_predictions, with_predictions
 from stanceframe.evaluation.request import Request
 from stanceframe.evaluation.scoring import judge
 from tests.benchmarks.harness import print_head, print_row, real_data
 
 LARGE = ("abortion", "evolution", "gay marriage", "gun control")
 CLAIMS = {
-    "climate change": "Humans are causing climate change",
+    "climate change": "Global warming is caused by humans",
     "death penalty": "The death penalty should be allowed",
     "marijuana legalization": "Marijuana should be legal",
 }
@@ -138,26 +136,28 @@ def ours(row, settings):
     return pl.DataFrame(draws).drop("protocol", strict=False).mean().row(0, named=True)
 
 
-@cache
-def communities(links):
+def communities(links, weights):
     """Leiden's communities by modularity, with every link as an undirected tie."""
     import igraph
 
     random.seed(0)
     ties = pl.read_csv(links).select("source", "target", "weight").iter_rows()
     graph = igraph.Graph.TupleList(ties, weights=True).simplify(combine_edges="sum")
-    found = graph.community_leiden("modularity", weights="weight", n_iterations=-1)
+    found = graph.community_leiden("modularity", weights=weights, n_iterations=-1)
     names = [f"community {each}" for each in found.membership]
     return pl.DataFrame({"speaker": graph.vs["name"], "stance": names})
 
 
 def peers(row):
-    # STEM reads every link of a network as a reply.
-    stem = answers_to(row, {"recipe": row.stem})
+    """STEM reads every link as a reply. Leiden gets the better of weighted and plain ties."""
     if not row.gold:
-        return figures(stem)["authors"], None
-    leiden = with_predictions(stem, read_predictions(communities(data_of(row))))
-    return figures(stem)["authors"], figures(leiden)["authors"]
+        return figures(answers_to(row, {"recipe": row.stem}))["authors"], None
+    replies = pl.read_csv(data_of(row)).with_columns(kind=pl.lit("reply"))
+    stem = stanceframe.compose(replies, recipe=row.stem)
+    tried = [None, *(communities(data_of(row), weights) for weights in ("weight", None))]
+    evaluations = (stanceframe.evaluate(stem, gold=row.gold, predictions=each) for each in tried)
+    own, *leiden = (each.accuracy(protocol="topic-flip") for each in evaluations)
+    return own, max(leiden)
 
 
 def main():
