@@ -2,26 +2,19 @@
 
 from stanceframe import Descriptor, hookimpl
 
+_LEIDEN = "Traag, Waltman and van Eck 2019, From Louvain to Leiden"
+
+
+def _scope(name: str, summary: str, citation: str = "") -> Descriptor:
+    target = f"stanceframe_scopes.scopes:{name.title()}"
+    return Descriptor("scope", name, target, summary, citation=citation)
+
 
 @hookimpl
 def stanceframe_components() -> list[Descriptor]:
     return [
-        Descriptor(
-            "scope",
-            "tree",
-            "stanceframe_scopes.given:Tree",
-            "Each reply tree is a unit of its own.",
-        ),
-        Descriptor(
-            "scope",
-            "conversation",
-            "stanceframe_scopes.given:Conversation",
-            "Each thread is a unit of its own.",
-        ),
-        Descriptor(
-            "scope",
-            "topic",
-            "stanceframe_scopes.given:Topic",
-            "The threads of one topic are one unit.",
-        ),
+        _scope("tree", "Each reply tree is a unit of its own."),
+        _scope("conversation", "Each thread is a unit of its own."),
+        _scope("topic", "Each topic is a unit. Threads that have none are grouped by discovery."),
+        _scope("discovered", "Threads are grouped into debates by words and speakers.", _LEIDEN),
     ]
