@@ -147,7 +147,9 @@ def _setup(result: Result) -> tuple[str, str, str]:
     """The reader, recipe and scope. A live run's record would cost a hash of its input."""
     if run := result.run:
         return run.dataset.reader, run.composition.recipe, run.composition.scope
-    return result.record["read_by"], result.record["recipe"], result.record["settings"]["scope"]
+    scope = result.record["settings"]["scope"]
+    name = scope if isinstance(scope, str) else scope["name"]
+    return result.record["read_by"], result.record["recipe"], name
 
 
 def _unit_kind(units: pl.DataFrame, scope: str) -> str:
