@@ -14,7 +14,7 @@ from stanceframe.ingest.dataset import Data
 from stanceframe.result import Result
 
 # Another system's predictions need only the speakers of the input, so little is computed.
-_CHEAPEST = {"recipe": "greedy-speaker", "builder": "reply", "solver": "random"}
+_CHEAPEST: dict[str, Any] = {"recipe": "greedy-speaker", "builder": "reply", "solver": "random"}
 
 
 def evaluate(

@@ -65,7 +65,7 @@ def measure_cell(
 
 def score_answers(answers: pl.DataFrame, by: str | None = None) -> dict[str, pl.DataFrame]:
     """The `scores`, and the `tallies` of each conversation, if there is a gold stance."""
-    keys, scores, tallies = ["protocol", "level", *[by] * bool(by)], [], []
+    keys, scores, tallies = ["protocol", "level", *([by] if by else [])], [], []
     drawn = pl.coalesce(
         pl.col("conversation_id").cast(pl.String), pl.format("lot {}", pl.col("speaker") % _LOTS)
     )

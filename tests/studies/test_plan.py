@@ -1,7 +1,9 @@
+from dataclasses import dataclass
+
 import pytest
 
 import stanceframe
-from stanceframe import InputError, UsageError
+from stanceframe import InputError, Prior, UsageError
 from stanceframe.studies.grid import split_sweep
 
 
@@ -32,6 +34,28 @@ def test_cells_that_mean_the_same_collapse(cli):
         "solver=greedy",
     ]
     assert (plan["cells"], plan["collapsed"]) == (8, 4)
+
+
+def test_priors_their_options_and_sides_are_swept():
+    @dataclass
+    class Hunch(Prior):
+        strength: float = 1
+
+    table = planned(
+        recipe="pooled",
+        prior=["none", Hunch],
+        prior__Hunch__strength=[1, 2],
+        sides=[2, "auto"],
+        baseline="prior.Hunch.strength=2 sides=auto",
+    )
+    assert table["prior", "sides", "prior.Hunch.strength", "baseline"].rows() == [
+        ("none", "2", None, False),
+        ("none", "auto", None, False),
+        ("Hunch", "2", 1, False),
+        ("Hunch", "2", 2, False),
+        ("Hunch", "auto", 1, False),
+        ("Hunch", "auto", 2, True),
+    ]
 
 
 def test_recipes_are_swept_and_may_be_the_baseline(cli):
