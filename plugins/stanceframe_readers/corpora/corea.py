@@ -49,7 +49,7 @@ class Corea(Reader):
         )
         if "timestamp" in table.collect_schema():
             try:
-                table = with_times(table, {"timestamp": "7timestamp"}, "day-first")
+                table = with_times(table, {"timestamp": "7timestamp"}, "day-first", context)
             except InputError:
                 context.note("the times are in no known spelling, so ids order the posts")
                 table = table.drop("timestamp")
@@ -73,7 +73,7 @@ def _posts(file: Path, scanner: Scanner) -> pl.LazyFrame:
         raise InputError(f"{file} is not CorEA's table of messages: it has no column {missing[0]}")
     values = blank_as_null(pl.exclude(ROW, "text").cast(pl.String)).replace("NA", None)
     table = table.with_columns(values).rename(_ROLES).with_columns(source_file=pl.lit(str(file)))
-    table = with_identifiers(table, {role: name for name, role in _ROLES.items()}, scanner.context)
+    table = with_identifiers(table, {role: name for name, role in _ROLES.items()})
     article = pl.coalesce(pl.col("conversation_id").replace("0", None), "id")
     # A comment that answers no other comment answers the article.
     parent = pl.coalesce(pl.col("reply_to").replace("0", None), article)

@@ -12,11 +12,18 @@ from pathlib import Path
 import polars as pl
 
 from stanceframe import InputError
-from stanceframe_readers.files import MAX_LINE_BYTES
-from stanceframe_readers.table.headers import HEADER_ROWS, ROW, distinct_names, find_header
+from stanceframe_readers.files import MAX_LINE_BYTES, format_suffix
+from stanceframe_readers.table.headers import (
+    HEADER_ROWS,
+    ROW,
+    distinct_names,
+    find_header,
+    known_names,
+)
 
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _SEPARATORS = ",\t;|"
-_SAMPLE_CHARACTERS = 1 << 18
+SAMPLE_CHARACTERS = 1 << 18
 _LENIENT_ROWS = 50_000
 # A noncharacter stands for a carriage return in a text, where the csv module would end the row.
 _RETURN = "\ufdd0"
@@ -25,7 +32,7 @@ _LOOSE_QUOTE = re.compile(r'(?<![^\t\n])"(?!(?:[^"\t\n]++|"")*+"(?![^\t\n]))')
 
 
 @dataclass(frozen=True)
-class _Dialect:
+class Dialect:
     separator: str
     # A space follows each separator.
     padded: bool = False
@@ -51,11 +58,13 @@ def read_delimited(
         raise InputError(f"{path} is empty")
     if "\0" in text[:100].partition("\n")[0]:
         raise InputError(
-            f"{path} is not a table in text, or is UTF-16 with no byte order mark; "
+            f"{path} is in an unknown format, or is UTF-16 with no byte order mark; "
             "for that, set reader.encoding=utf-16-le"
         )
-    sample = text[:_SAMPLE_CHARACTERS].replace("\r", " ")
-    dialect, place, header = _layout(sample, named)
+    sample = text[:SAMPLE_CHARACTERS].replace("\r", " ")
+    dialect, place, header = find_dialect(sample, named)
+    if format_suffix(path) not in _TABLE_SUFFIXES and not _is_table(sample, dialect, header, named):
+        raise InputError(f"{path} is in an unknown format; export a table with a row for each post")
     stream = io.StringIO(sample)
     list(islice(dialect.rows(stream), place + 1))
     body = text[stream.tell() :]
@@ -65,9 +74,15 @@ def read_delimited(
     if _has_row_names(body, dialect, len(header)):
         header = ["", *header]
 
-    names, row = distinct_names(header), place + 2
+    yield from read_rows(path, chain([body], blocks), dialect, distinct_names(header), place + 2)
+
+
+def read_rows(
+    path: Path, blocks: Iterator[str], dialect: Dialect, names: list[str], row: int
+) -> Iterator[pl.DataFrame]:
+    """The rows of a text that has no header, numbered from `row`."""
     yield pl.DataFrame(schema=dict.fromkeys(names, pl.String)).with_row_index(ROW)
-    blocks, rest = chain([body], blocks), ""
+    rest = ""
     for block in blocks:
         text = rest + block
         end = _last_row_end(text) if dialect.quoted else len(text)
@@ -80,11 +95,11 @@ def read_delimited(
     yield from _leniently(path, chain([rest], blocks), dialect, names, row)
 
 
-def _layout(sample: str, named: Collection[str]) -> tuple[_Dialect, int, list[str]]:
+def find_dialect(sample: str, named: Collection[str]) -> tuple[Dialect, int, list[str]]:
     """The dialect that shows most of a header, the header's place among the rows, and its cells."""
     layouts = []
     for separator in _SEPARATORS:
-        dialect = _Dialect(separator)
+        dialect = Dialect(separator)
         rows = list(islice(dialect.rows(io.StringIO(sample)), HEADER_ROWS))
         place, score = find_header(rows, named)
         header = rows[place]
@@ -97,9 +112,16 @@ def _layout(sample: str, named: Collection[str]) -> tuple[_Dialect, int, list[st
     return max(layouts, key=lambda each: each[0])[1]
 
 
-def _has_row_names(body: str, dialect: _Dialect, width: int) -> bool:
+def _is_table(sample: str, dialect: Dialect, header: list[str], named: Collection[str]) -> bool:
+    """Whether the text has the names of columns, or else nearly all its rows have one width."""
+    widths = [len(row) for row in islice(dialect.rows(io.StringIO(sample)), HEADER_ROWS) if row]
+    is_regular = len(header) > 1 and widths.count(len(header)) >= 0.9 * len(widths)
+    return is_regular or known_names(header, named) >= 2
+
+
+def _has_row_names(body: str, dialect: Dialect, width: int) -> bool:
     """R's write.table numbers the rows, in a column that has no cell in the header."""
-    sample = io.StringIO(body[:_SAMPLE_CHARACTERS].replace("\r", " "))
+    sample = io.StringIO(body[:SAMPLE_CHARACTERS].replace("\r", " "))
     rows = list(islice(dialect.rows(sample), 2))
     return body.startswith('"1"') and all(len(row) == width + 1 and row[-1] for row in rows)
 
@@ -120,7 +142,7 @@ def _last_row_end(text: str) -> int:
     return end
 
 
-def _strictly(text: str, dialect: _Dialect, names: list[str]) -> pl.DataFrame | None:
+def _strictly(text: str, dialect: Dialect, names: list[str]) -> pl.DataFrame | None:
     """Polars is fast, but takes only well-formed rows."""
     if text and not dialect.padded:
         with suppress(pl.exceptions.PolarsError):
@@ -137,7 +159,7 @@ def _strictly(text: str, dialect: _Dialect, names: list[str]) -> pl.DataFrame | 
 
 
 def _leniently(
-    path: Path, blocks: Iterable[str], dialect: _Dialect, names: list[str], first: int
+    path: Path, blocks: Iterable[str], dialect: Dialect, names: list[str], first: int
 ) -> Iterator[pl.DataFrame]:
     """The csv module takes what people type, such as 5" in a field, and can say where it fails."""
     streams = (io.StringIO(block.replace("\r", _RETURN)) for block in blocks)
@@ -151,7 +173,7 @@ def _leniently(
 
 
 def _checked(
-    path: Path, lines: Iterable[str], dialect: _Dialect, width: int, number: int
+    path: Path, lines: Iterable[str], dialect: Dialect, width: int, number: int
 ) -> Iterator[list[str]]:
     try:
         for row in dialect.rows(lines, strict=True):

@@ -1,7 +1,10 @@
 """Scan a saved table, whatever its format."""
 
+import re
+from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
@@ -13,18 +16,24 @@ from stanceframe_readers.files import format_suffix, head, is_compressed, whole
 from stanceframe_readers.jsonfiles import JSON_SUFFIXES, json_start
 from stanceframe_readers.spooling import Spool
 from stanceframe_readers.table.delimited import read_delimited
+from stanceframe_readers.table.filler import without_filler
 from stanceframe_readers.table.headers import ROW
-from stanceframe_readers.table.records import read_records
+from stanceframe_readers.table.mail import MAIL_SUFFIXES, is_mail, read_mail
+from stanceframe_readers.table.records import FLATTENED_DEPTH, read_json, read_xml
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _FOREIGN = {".dta": "Stata", ".sav": "SPSS", ".sas7bdat": "SAS", ".rds": "R", ".rdata": "R"}
+_FOREIGN |= {".pdf": "PDF", ".docx": "Word", ".doc": "Word", ".sql": "SQL", ".yaml": "YAML"}
 _FOREIGN |= {".pkl": "pickle", ".pickle": "pickle", ".db": "database", ".sqlite": "database"}
 # What a folder is searched for. A file that is named may have any suffix.
 TABLE_SUFFIXES = (
     *(".csv", ".tsv", ".tab", ".parquet", ".pq", ".arrow", ".feather"),
     *JSON_SUFFIXES,
     *_WORKBOOKS,
+    *MAIL_SUFFIXES,
 )
+_WEB_PAGE = re.compile(rb"(?is)\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*<(!doctype html|html|table)")
+_XML = re.compile(rb"\s*<[?!\w][^<]*>\s*<")
 
 
 @dataclass(frozen=True)
@@ -36,19 +45,21 @@ class Scanner:
     named: Collection[str] = ()
     encoding: str | None = None
     sheet: str | None = None
+    partial: bool = False
+    repairs: Counter[str] = field(default_factory=Counter)
 
     def scan(self, path: Path) -> pl.LazyFrame:
         """The table under its own column names, with `ROW` and without blank rows."""
         try:
             if head(path, 6).startswith((b"PAR1", b"ARROW1")):
-                return numbered(_columnar(path))
-            return self.spool.keep(map(_without_filler, self._frames(path)))
+                return flat_table(_columnar(path))
+            return self.spool.keep(without_filler(self._frames(path), self.repairs))
         except pl.exceptions.PolarsError as error:
             reason = str(error).strip().partition("\n")[0]
             raise InputError(f"cannot read {path}: {reason}") from None
 
     def _frames(self, path: Path) -> Iterator[pl.DataFrame]:
-        suffix, start = format_suffix(path), head(path, 4)
+        suffix, start = format_suffix(path), head(path).removeprefix(BOM_UTF8)
         if suffix in (".parquet", ".pq"):
             raise InputError(f"{path} is not a Parquet file; download or write it again")
         if suffix in _FOREIGN:
@@ -56,19 +67,28 @@ class Scanner:
                 f"{path}: {_FOREIGN[suffix]} files are not read; export the table as CSV or Parquet"
             )
         # Exports often give text the suffix .xls, so the content decides.
-        if start in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
+        if start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             from stanceframe_readers.table.workbooks import read_workbook
 
             yield read_workbook(path, self.sheet, self.named)
         elif suffix in JSON_SUFFIXES or (suffix not in TABLE_SUFFIXES and json_start(path)):
-            yield from read_records(path, self.context)
+            yield from read_json(path, self.named, self.partial, self.context)
+        elif is_mail(path):
+            yield from read_mail(path, self.context)
+        elif _WEB_PAGE.match(start):
+            raise InputError(f"{path}: web pages are not read; export the posts as JSON or CSV")
+        elif suffix == ".xml" or _XML.match(start):
+            yield read_xml(path, self.named)
         else:
             blocks = text_blocks(path, self.context, self.encoding)
             yield from read_delimited(path, blocks, self.named)
 
 
-def numbered(table: pl.LazyFrame) -> pl.LazyFrame:
-    table.collect_schema()
+def flat_table(table: pl.LazyFrame) -> pl.LazyFrame:
+    """With `ROW`, and with columns such as `user.name` for a column of records, as from JSON."""
+    for _ in range(FLATTENED_DEPTH):
+        if records := cs.expand_selector(table, cs.struct()):
+            table = table.unnest(cs.by_name(records), separator=".")
     return table.drop(ROW, strict=False).with_row_index(ROW, 1)
 
 
@@ -87,17 +107,3 @@ def _columnar(path: Path) -> pl.LazyFrame:
     if head(path, 4) == b"PAR1":
         return pl.scan_parquet(source, glob=False, hive_partitioning=False)
     return pl.scan_ipc(source, glob=False, hive_partitioning=False)
-
-
-def _without_filler(frame: pl.DataFrame) -> pl.DataFrame:
-    """Drop blank rows, a code fence's end, and the header where files were joined end to end."""
-    blank = header = frame
-    for name in frame.columns[1:]:
-        text = pl.nth(frame.get_column_index(name)).cast(pl.String).str.strip_chars()
-        if blank.height:
-            blank = blank.filter(text.fill_null("").is_in(["", "```"]))
-        if header.height:
-            header = header.filter(text.fill_null(name) == name)
-    if not blank.height and not header.height:
-        return frame
-    return frame.filter(~pl.col(ROW).is_in(pl.concat([blank[ROW], header[ROW]]).implode()))

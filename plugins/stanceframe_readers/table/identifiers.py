@@ -4,30 +4,37 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from stanceframe import MISSING, Context, InputError
+from stanceframe import MISSING, InputError
 from stanceframe_readers.posts import blank_as_null
 from stanceframe_readers.table.faults import first_fault
 
-_POSTS = ("id", "reply_to", "conversation_id")
-_NAMES = ("speaker", "reply_to_speaker", "parent_speaker", "topic", "source", "target", "kind")
+_POSTS = ("id", "reply_to", "conversation_id", "reposted_post")
+_ENDS = ("source", "target")
+_PEOPLE = ("speaker", "reply_to_speaker", "parent_speaker", "reposted_speaker", *_ENDS)
+_WORDS = ("topic", "kind", "speaker_name", "reply_to_speaker_name", "reposted_speaker_name")
 
 # One pass with this finds the columns that need more. Most need nothing.
 _ODD = r"^$|^\s|\s$|\.0$|[eE]\+|\p{M}"
-_ODD_NAME = rf"{_ODD}|^(?:{'|'.join(map(pl.escape_regex, MISSING))})$"
-_ROUNDED = r"^\d(?:[.,]\d+)?[eE]\+\d+$"
+_ROUNDED = r"^-?\d(?:[.,]\d+)?[eE]\+\d+$"
 # R writes 100000 as 1e+05, with all its digits, where that is shorter.
 _SHORTENED = r"^\d(?:\.\d+)?e\+(?:0\d|10)$"
 _LISTED = r"""[^\s,;|\[\]"']+"""
 # A spreadsheet keeps 15 digits.
 _EXACT_BELOW = {pl.Float64: 1e15, pl.Float32: 2.0**24}
+_LONG = r"^\d{16,}$"
+# A spreadsheet writes zeros after 15 digits, and JavaScript after 17.
+_ZEROS = r"^(?:\d{15}0+|\d{17}00+)$"
+_SURE_DIGITS = 14
+# As many ids seldom all end in two zeros by chance.
+_FEWEST_ZEROED = 3
+# What saving does to ids shows throughout a column, so the first rows can speak for millions.
+_ROWS_TO_SCREEN = 100_000
 
 
-def with_identifiers(
-    table: pl.LazyFrame, headers: Mapping[str, str], context: Context
-) -> pl.LazyFrame:
+def with_identifiers(table: pl.LazyFrame, headers: Mapping[str, str]) -> pl.LazyFrame:
     """`headers` has the name in the file of each role's column."""
     schema = table.collect_schema()
-    roles = [role for role in (*_POSTS, *_NAMES) if role in headers]
+    roles = [role for role in (*_POSTS, *_PEOPLE, *_WORDS) if role in headers]
     for role in roles:
         if schema[role].is_nested():
             raise InputError(
@@ -38,22 +45,20 @@ def with_identifiers(
             limit = _EXACT_BELOW.get(schema[role].base_type(), 2.0**11)  # type: ignore[arg-type]
             table = table.with_columns(pl.col(role).fill_nan(None))
             _refuse_rounded(table, role, pl.col(role).abs() >= limit, headers)
+    # The core numbers the ends of links much faster from integers than from text.
+    are_numbers = all(role in headers and schema[role].is_integer() for role in _ENDS)
+    table = table.cast({role: pl.String for role in roles if not (are_numbers and role in _ENDS)})
+    screened = table.head(_ROWS_TO_SCREEN) if "source" in headers else table
+    _refuse_zeros(table, [role for role in roles if role not in _WORDS], headers)
     written = [role for role in roles if not schema[role].is_integer()]
-    # Links may be many millions, and the core numbers integers much faster than text.
-    numbered = {"source", "target"} if not {"source", "target"} & set(written) else set()
-    table = table.cast({role: pl.String for role in roles if role not in numbered})
-    screened = table.select(
-        pl.col(role).str.contains(_ODD_NAME if role in _NAMES else _ODD).any() for role in written
-    ).collect()
-    if odd := [column.name for column in screened if column.item()]:
+    found = screened.select(pl.col(role).str.contains(_ODD).any() for role in written).collect()
+    if odd := [column.name for column in found if column.item()]:
         table = _mended(table.with_columns(_trimmed(pl.col(role)) for role in odd), odd, headers)
-        table = _without_missing_names(table, odd, context)
-    if "reply_to_speaker" in headers:
-        _note_strangers(table, context)
+    table = table.with_columns(pl.col({"topic", "kind"} & set(written)).replace(MISSING, None))
     if "quotes" in headers:
         table = _with_quotes(table, headers)
     if "quoted_speakers" in headers:
-        table = table.with_columns(quoted_speakers=_quoted_speakers(table))
+        table = table.with_columns(quoted_speakers=_quoted_speakers(table, headers))
     return table
 
 
@@ -63,7 +68,8 @@ def _trimmed(text: pl.Expr) -> pl.Expr:
 
 def _mended(table: pl.LazyFrame, odd: list[str], headers: Mapping[str, str]) -> pl.LazyFrame:
     def found(role: str, pattern: str) -> bool:
-        return bool(table.select(pl.col(role).str.contains(pattern).any()).collect().item())
+        values = pl.col(role).cast(pl.String)
+        return bool(table.select(values.str.contains(pattern).any()).collect().item())
 
     # Ids such as 1.0, 1.1 and 1.2 are an outline, not floats.
     outline = "id" in headers and found("id", r"^\d+\.\d*[1-9]")
@@ -71,11 +77,10 @@ def _mended(table: pl.LazyFrame, odd: list[str], headers: Mapping[str, str]) -> 
     mended = []
     for role in odd:
         column = pl.col(role)
-        # Among names, a number is one more name. Pairs are not joined by their ids.
-        is_key = role in _POSTS and "parent_text" not in headers
-        if is_key or not found(role, r"[^\d.,eE+-]"):
+        # Pairs are not joined by their ids.
+        if role in _PEOPLE or (role in _POSTS and "parent_text" not in headers):
             _refuse_rounded(table, role, column.str.contains(_ROUNDED), headers)
-        if not (outline if role in _POSTS else found(role, r"[^\d.-]|\.\d*[1-9]")):
+        if not (outline if role in _POSTS else found(role, r"^-?\d+\.\d*[1-9]\d*$")):
             column = _whole(column)
         mended.append(column)
     return table.with_columns(mended)
@@ -88,37 +93,25 @@ def _in_full(text: pl.Expr) -> pl.Expr:
     return pl.when(is_shortened).then(digits).otherwise(text).name.keep()
 
 
-def _without_missing_names(table: pl.LazyFrame, odd: list[str], context: Context) -> pl.LazyFrame:
-    """NA may be a speaker's name. As a topic, or as whom an opening post answers, it is none."""
-    authors: list[str] = []
-    if "speaker" in odd:
-        marks = table.select("speaker").filter(pl.col("speaker").is_in(MISSING)).unique()
-        authors = sorted(marks.collect().to_series())
-    for name in authors:
-        context.note(
-            f"{name} is read as one speaker's name; if it means unknown, set reader.bots={name}"
-        )
-    table = table.with_columns(pl.col({"topic", "kind"} & set(odd)).replace(MISSING, None))
-    if "reply_to_speaker" in odd:
-        answered, parent = pl.col("reply_to_speaker"), pl.col("reply_to")
-        is_author = answered.is_in(authors) & ~parent.is_in(MISSING).fill_null(True)
-        table = table.with_columns(pl.when(~answered.is_in(MISSING) | is_author).then(answered))
-    return table
-
-
-def _note_strangers(table: pl.LazyFrame, context: Context) -> None:
-    """Account ids in one column and names in the other would make each person two."""
-    answered = pl.col("reply_to_speaker").drop_nulls()
-    share = table.select(answered.is_in(pl.col("speaker").implode()).mean()).collect().item()
-    if share == 0:
-        context.note(
-            "nobody in the column for reply_to_speaker wrote a post; if it holds ids where the "
-            "speakers have names, or the reverse, set reader.reply_to_speaker=COLUMN"
-        )
-
-
 def _whole(text: pl.Expr) -> pl.Expr:
     return text.str.replace(r"^(-?\d+)\.0$", "${1}")
+
+
+def _refuse_zeros(table: pl.LazyFrame, roles: list[str], headers: Mapping[str, str]) -> None:
+    """Refuse a column whose long ids all end in zeros, if they are many or nearly match others."""
+    rows = table.head(_ROWS_TO_SCREEN).select(pl.col(roles).cast(pl.String)).collect()
+    for column in rows:
+        ids = column.filter(column.str.contains(_LONG)).unique()
+        if ids.is_empty() or not ids.str.contains(_ZEROS).all():
+            continue
+        is_lost = (ids.str.contains(r"^\d{16,}00$")).sum() >= _FEWEST_ZEROED
+        if column.name == "reply_to" and "id" in rows:
+            absent = ids.filter(~ids.is_in(rows["id"].implode()))
+            starts = rows["id"].str.head(_SURE_DIGITS).implode()
+            is_lost |= absent.str.head(_SURE_DIGITS).is_in(starts).any()
+        if is_lost:
+            is_long = pl.col(column.name).cast(pl.String).str.contains(_LONG)
+            _refuse_rounded(table, column.name, is_long, headers)
 
 
 def _refuse_rounded(
@@ -144,13 +137,15 @@ def _with_quotes(table: pl.LazyFrame, headers: Mapping[str, str]) -> pl.LazyFram
     return table.with_columns(listed.str.extract_all(_LISTED))
 
 
-def _quoted_speakers(table: pl.LazyFrame) -> pl.Expr:
+def _quoted_speakers(table: pl.LazyFrame, headers: Mapping[str, str]) -> pl.Expr:
     """Spaces part names, unless the cell is one speaker's name or has other separators."""
     column = pl.col("quoted_speakers")
     if table.collect_schema()["quoted_speakers"].is_nested():
         return column.cast(pl.List(pl.String))
     text = _whole(_trimmed(column.cast(pl.String))).replace(MISSING, None)
-    speakers = table.select(pl.col("speaker").unique()).collect().to_series()
+    _refuse_rounded(table, "quoted_speakers", text.str.contains(_ROUNDED), headers)
+    people = pl.concat_list(pl.col("^speaker(_name)?$")).explode().unique()
+    speakers = table.select(people).collect().to_series()
     items = text.str.replace(r"^\[(.*)\]$", "${1}").str.extract_all(r"[^,;|]+")
     return (
         pl.when(text.is_in(speakers.implode()))

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from stanceframe_readers.table.headers import Header
+from stanceframe_readers.table.threads import without_kind
 
 _KIND = r"^t[13]_"
 _ROWS_TO_SNIFF = 1000
@@ -13,21 +13,23 @@ def is_from_reddit(posts: pl.LazyFrame) -> bool:
     return parents.cast(pl.String).str.contains(_KIND).any()
 
 
-def submissions_as_posts(table: pl.LazyFrame) -> pl.LazyFrame:
-    """A table of submissions has no column of parents, and its words in two."""
-    header = Header("", table.collect_schema().names(), {})
-    if not {"title", "selftext"} <= set(header.names) or any(map(header.has, ("reply_to", "text"))):
-        return table
-    words = pl.concat_str("title", "selftext", separator="\n\n", ignore_nulls=True)
-    return table.with_columns(reply_to=pl.lit(None, pl.String), text=words).drop("selftext")
-
-
 def with_matching_ids(posts: pl.LazyFrame) -> pl.LazyFrame:
     """Ids stay as the table has them, so that results can be joined to it."""
+    own, parent = pl.col("id"), pl.col("reply_to")
     if "conversation_id" in posts.collect_schema():
-        submission = pl.when(pl.col("reply_to").is_null()).then("id")
-        thread = pl.coalesce("conversation_id", submission).str.replace(_KIND, "")
-        posts = posts.with_columns(conversation_id=thread)
-    if posts.select(pl.col("id").str.contains(_KIND).all()).collect().item():
+        thread = pl.coalesce("conversation_id", pl.when(parent.is_null()).then(own))
+        posts = posts.with_columns(conversation_id=without_kind(thread))
+    if posts.select(own.str.contains(_KIND).all()).collect().item():
         return posts
-    return posts.with_columns(pl.col("id", "reply_to").str.replace(_KIND, ""))
+    # A comment may have its submission's number. The submission then keeps its kind.
+    submissions = parent.filter(parent.str.starts_with("t3_")).str.strip_prefix("t3_").implode()
+    comments = without_kind(own).filter(parent.is_not_null())
+    doubles = posts.select(comments.filter(comments.is_in(submissions))).collect()["id"].implode()
+    full_name = pl.when(parent.is_null()).then("t3_" + without_kind(own)).otherwise(own)
+    return posts.with_columns(
+        pl.when(each.str.starts_with("t3_") & without_kind(each).is_in(doubles))
+        .then(each)
+        .otherwise(without_kind(each))
+        .alias(name)
+        for name, each in (("id", full_name), ("reply_to", parent))
+    )

@@ -6,7 +6,7 @@ from itertools import product
 
 import polars as pl
 
-from stanceframe import MISSING, POST_COLUMNS, InputError, UsageError
+from stanceframe import MISSING, POST_COLUMNS, Context, InputError, UsageError
 from stanceframe_readers.posts import from_pattern, from_unix
 from stanceframe_readers.table.faults import first_fault
 
@@ -19,13 +19,17 @@ _DATES = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d"]
 _NAMED_DATES = ["%d %B %Y", "%B %d, %Y", "%B %d %Y", "%d-%B-%Y", "%d-%B-%y", "%a, %d %B %Y"]
 _CLOCKS = ["%H:%M:%S", "%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"]
 _ZONES = ["", "%#z", " %#z", " UTC", " GMT"]
+_RELATIVE = (
+    r"(?i)\bago\b|^(?:just now|now|today|yesterday)\b|^\d+ ?(?:[smhdwy]|min|hr|mo|yr)s?$"
+    r"|^(?:vor|hace|il y a|há) |\b(?:fa|назад|geleden)$|[前전]$|^(?:刚刚|今天|昨天)"
+)
 _X_V1 = "%a %b %d %H:%M:%S %z %Y"
 # Spreadsheets count days from 1899-12-30. These are 1970, and 2100.
 _SERIAL_DAYS = (25_569, 73_051)
 
 
 def with_times(
-    table: pl.LazyFrame, headers: Mapping[str, str], date_format: str | None
+    table: pl.LazyFrame, headers: Mapping[str, str], date_format: str | None, context: Context
 ) -> pl.LazyFrame:
     kind = table.collect_schema()["timestamp"]
     if isinstance(kind, pl.Datetime) and kind.time_zone:
@@ -36,12 +40,19 @@ def with_times(
     if kind.is_numeric():
         return table.with_columns(timestamp=_from_number(table))
 
-    text = _COLUMN.cast(pl.String).str.strip_chars()
+    # Mail puts the zone's name after its offset: +0100 (CET).
+    text = _COLUMN.cast(pl.String).str.strip_chars().str.replace(r" \([\w ]+\)$", "")
     table = table.with_columns(pl.when(~text.is_in(MISSING)).then(text))
     spellings: list[pl.Expr] = []
     unread = _COLUMN.is_not_null()
     # Each round learns the spelling of the first value that is still unread.
     while (value := table.select(_COLUMN).filter(unread).head(1).collect()).height:
+        if value.select(_COLUMN.str.contains(_RELATIVE)).item():
+            is_relative = _COLUMN.str.contains(_RELATIVE)
+            count = table.select(is_relative.sum()).collect().item()
+            context.note("times such as '6 days ago' name no moment, and were left empty", count)
+            unread &= ~is_relative
+            continue
         patterns = _patterns(value.item(), table, headers, date_format)
         parsers = (_from_number(table) if each == _NUMBER else _parsed(each) for each in patterns)
         parser = next((each for each in parsers if value.select(each).item() is not None), None)

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import zipfile
 from collections.abc import Collection
 from contextlib import suppress
@@ -41,10 +42,7 @@ def read_workbook(path: Path, sheet: str | None, named: Collection[str]) -> pl.D
                 f"choose one, as in reader.sheet={chosen}"
             )
         place = headers[chosen][0]
-        # Cells keep their types, since an id stored as a number may have lost digits.
-        frame = book.load_sheet(
-            chosen, header_row=None, skip_rows=place + 1, schema_sample_rows=None
-        ).to_polars()
+        frame = _body(book, chosen, place + 1)
     except fastexcel.FastExcelError as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"{path} is not a workbook that can be read: {reason}") from None
@@ -53,6 +51,24 @@ def read_workbook(path: Path, sheet: str | None, named: Collection[str]) -> pl.D
         frame = pl.DataFrame(schema=dict.fromkeys(names, pl.String))
     frame.columns = names
     return frame.with_row_index(ROW, place + 2)
+
+
+def _body(book: fastexcel.ExcelReader, name: str, first_row: int) -> pl.DataFrame:
+    """Cells keep their types, since an id stored as a number may have lost digits.
+
+    A column with an error such as #NAME? has no type. As text, it has an empty cell there.
+    """
+    as_text: fastexcel.DTypeMap = {}
+    while True:
+        try:
+            return book.load_sheet(
+                name, header_row=None, skip_rows=first_row, schema_sample_rows=None, dtypes=as_text
+            ).to_polars()
+        except fastexcel.CalamineCellError as error:
+            column = re.search(r"__UNNAMED__\d+", str(error))
+            if column is None or column[0] in as_text:
+                raise
+            as_text[column[0]] = "string"
 
 
 def _top(book: fastexcel.ExcelReader, name: str) -> list[tuple[str, ...]]:

@@ -86,18 +86,11 @@ def test_ids_and_names_are_kept_as_typed(csv):
     assert table["speaker"].to_list() == ["NA", "null", "None", "=1+1"]
 
 
-def test_na_is_no_topic_and_nobody_whom_an_opening_post_answers(csv):
-    rows = "id,user,parent,parent_author,topic 1,ann,NA,NA,NA 2,NA,1,ann,NA 3,cy,99,NA,NA"
-    result = stem(csv(rows), scope="topic")
-    assert edges(result) == [("NA", "ann", "reply"), ("cy", "NA", "reply")]
-    assert result.units["topic"].to_list() == [None, None]
-    assert any("reader.bots=NA" in note for note in result.notes)
-
-
-@pytest.mark.parametrize(("answered", "is_noted"), [("77", True), ("ann", False)])
-def test_ids_in_one_column_of_speakers_and_names_in_the_other(csv, answered, is_noted):
-    result = stem(csv(f"id,username,parent,reply_to_user_id 1,ann,, 2,bob,9,{answered}"))
-    assert any("reader.reply_to_speaker" in note for note in result.notes) == is_noted
+def test_na_is_no_topic(csv):
+    assert read(csv("id,user,parent,topic 1,ann,,NA 2,bo,1,tax"))["topic"].to_list() == [
+        None,
+        "tax",
+    ]
 
 
 def test_lists_of_quotes_in_a_cell(tmp_path):
@@ -137,8 +130,8 @@ def test_a_date_that_reads_two_ways_is_never_guessed(csv):
 
 
 def test_an_unreadable_time_is_an_error_unless_the_column_is_set_aside(csv):
-    path = csv("id,user,parent,date 1,a,,yesterday")
-    with pytest.raises(InputError, match=r"'yesterday'.*reader.timestamp=none"):
+    path = csv("id,user,parent,date 1,a,,teatime")
+    with pytest.raises(InputError, match=r"'teatime'.*reader.timestamp=none"):
         read(path)
     assert "timestamp" not in read(path, timestamp="none").columns
 
