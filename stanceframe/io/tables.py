@@ -24,7 +24,7 @@ CSV_TYPES = {
 def write_table(table: pl.DataFrame | pl.LazyFrame, path: Path) -> None:
     """Stream a table to Parquet, which holds exact values, or else to CSV."""
     if path.suffix.lower() == ".parquet":
-        table.lazy().sink_parquet(path)
+        table.lazy().sink_parquet(path, compression_level=1)
         return
     text = pl.col(pl.String)
     risky = text.str.contains(f"^{_FORMULA}") & ~text.str.contains(_NEGATIVE_NUMBER)

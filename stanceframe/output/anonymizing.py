@@ -19,6 +19,7 @@ import polars as pl
 from stanceframe.config.recipes import recipes
 from stanceframe.config.settings import RUN_SETTINGS, members
 from stanceframe.errors import StanceframeError, UsageError
+from stanceframe.output.lookup import Lookup
 from stanceframe.output.pseudonyms import obtain_key, pseudonyms
 from stanceframe.output.run_folder import TABLES
 from stanceframe.plugin.descriptor import LIST_SLOTS
@@ -92,13 +93,11 @@ class _Anonymizer:
             elif header in _UNITS:
                 columns[header] = pseudonyms(text, "u", self.key)
             elif header in _SPEAKERS:
-                table = table.with_columns(text).join(
-                    self._speakers.lazy().rename({"speaker": header, "hidden": f"\0{header}"}),
-                    on=header,
-                    how="left",
-                    maintain_order="left",
+                lookup, hidden = self._speakers
+                table = lookup.add_rows(table, [header], row := f"\0{header}")
+                columns[header] = pl.col(row).map_batches(
+                    hidden.gather, pl.String, is_elementwise=True
                 )
-                columns[header] = pl.col(f"\0{header}")
             elif header in _POSTS:
                 # Posts numbered from 1 in each thread could be told by how often an id occurs.
                 scope = ["conversation_id"] if "conversation_id" in schema else []
@@ -111,11 +110,11 @@ class _Anonymizer:
         return table.select(**columns)
 
     @cached_property
-    def _speakers(self) -> pl.DataFrame:
-        """Each speaker with their pseudonym: a join is quicker than hashing each link's ends."""
+    def _speakers(self) -> tuple[Lookup, pl.Series]:
+        """Each speaker's pseudonym, made once. A name that is no speaker's is left empty."""
         speaker = pl.col("speaker").cast(pl.String)
-        distinct = self.result.scan("speakers").select(speaker).unique()
-        return distinct.with_columns(hidden=pseudonyms(speaker, "s", self.key)).collect()
+        names = self.result.scan("speakers").select(speaker).unique().collect()
+        return Lookup(names), names.select(pseudonyms(speaker, "s", self.key)).to_series()
 
     def _label(self, text: pl.Expr, header: str) -> pl.Expr:
         priors = [each.name for each in installed().in_slot("prior")]

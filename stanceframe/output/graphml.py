@@ -9,6 +9,7 @@ import polars as pl
 
 from stanceframe.errors import UsageError
 from stanceframe.io.graphml import write_graphml
+from stanceframe.output.lookup import Lookup
 from stanceframe.report.palette import fill_rgb
 from stanceframe.report.views import named_units
 
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 MOST_INTERACTIONS = 2_000_000
 # An edge counts its links of each of this many kinds, the commonest.
 _MOST_KINDS = 20
-_NODE = "\0node"
 
 
 def speaker_graph(result: Result, names: list[str]) -> nx.Graph[tuple[str, str]]:
@@ -66,18 +66,13 @@ def _speakers_and_ties(result: Result, units: list[str]) -> tuple[pl.DataFrame, 
     kinds = commonest.drop_nulls().head(_MOST_KINDS).collect(engine="streaming")["kind"]
 
     # Row numbers take a fraction of the room of names.
-    numbers = nodes.lazy().select(pl.col("unit", "speaker").cast(pl.String)).with_row_index(_NODE)
-    links = links.select(
-        pl.col("unit", "source", "target").cast(pl.String),
-        "weight",
-        kind=kind.cast(pl.Enum(kinds), strict=False),
-    )
+    lookup = Lookup(nodes.select("unit", "speaker"))
     for end in ("source", "target"):
-        links = links.join(numbers, left_on=["unit", end], right_on=["unit", "speaker"])
-        links = links.drop(end).rename({_NODE: end})
-    ends = pl.col("source", "target")
+        links = lookup.add_rows(links, ["unit", end], f"{end}_row")
+    ends = pl.col("source_row", "target_row")
     pair = pl.min_horizontal(ends).cast(pl.UInt64) * nodes.height + pl.max_horizontal(ends)
-    ordered = links.select("weight", "kind", pair=pair).collect(engine="streaming").sort("pair")
+    numbered = links.select("weight", kind.cast(pl.Enum(kinds), strict=False), pair=pair)
+    ordered = numbered.collect(engine="streaming").sort("pair")
     counts = {f"kind_{name}": (pl.col("kind") == name).sum() for name in kinds}
     ties = ordered.group_by("pair", maintain_order=True).agg(
         pl.col("weight").sum(), interactions=pl.len(), **counts
