@@ -2,6 +2,7 @@ from . import relations as relations
 from . import testing as testing
 from .api.cut import Cut as Cut
 from .api.cut import cut as cut
+from .api.edges import matrix_links as matrix_links
 from .api.evaluate import evaluate as evaluate
 from .api.inspection import Inspection as Inspection
 from .api.inspection import inspect as inspect

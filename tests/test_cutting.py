@@ -105,16 +105,21 @@ def test_save_replaces_only_an_earlier_cut(pentagon, tmp_path, name):
     result.save(path)
     result.save(path)
     path.write_text("my notes\n")
-    with pytest.raises(UsageError, match="not the output of a cut"):
+    with pytest.raises(UsageError, match="was changed"):
         result.save(path)
     assert path.read_text() == "my notes\n"
 
 
-def test_save_spares_a_table_of_other_sides(pentagon, tmp_path):
+def test_save_spares_sides_that_the_user_wrote(pentagon, tmp_path):
     path = tmp_path / "gold.csv"
-    path.write_text("node,side\n1,pro\n2,con\n")
-    with pytest.raises(UsageError, match="not the output of a cut"):
+    path.write_text("node,side\n1,A\n2,B\n")
+    with pytest.raises(UsageError, match="is there already"):
         cut(pentagon).save(path)
+
+
+def test_no_csv_is_written_under_another_formats_name(cli, pentagon, tmp_path):
+    ran = cli("cut", pentagon, "--out", tmp_path / "sides.xlsx")
+    assert ran.code == 2 and ".csv or .parquet" in ran.err and not list(tmp_path.glob("sides*"))
 
 
 def test_the_command_prints_json_and_writes_each_node(cli, pentagon, tmp_path):
@@ -156,7 +161,7 @@ def test_the_input_is_spared_even_if_it_looks_like_an_earlier_cut(cli, tmp_path)
     link.symlink_to(path)
     for given, out in ((path, path), (link, path), (path, link)):
         ran = cli("cut", given, "--out", out)
-        assert ran.code == 2 and "is the input" in ran.err
-    with pytest.raises(UsageError, match="is the input"):
+        assert ran.code == 2 and "is an input" in ran.err
+    with pytest.raises(UsageError, match="is an input"):
         cut(path).save(path)
     assert path.read_text() == text

@@ -14,7 +14,12 @@ def stanceframe_components() -> list[Descriptor]:
         _reader(
             "table",
             "table.reader:Table",
-            "Posts or pairs in CSV, TSV, JSON, Parquet, spreadsheets or data frames.",
+            "Posts, links or pairs in CSV, JSON, Parquet, spreadsheets, mail or data frames.",
+        ),
+        _reader(
+            "edges",
+            "edges.reader:Edges",
+            "A graph as an edge list with or without a header, Gset, GraphML or Matrix Market.",
         ),
         _reader(
             "iac1",

@@ -13,15 +13,14 @@ import numpy as np
 import polars as pl
 from scipy.sparse import issparse
 
-from stanceframe.config.composition import Composition
+from stanceframe.api.edges import EdgeList
+from stanceframe.config.composition import Composition, create
 from stanceframe.config.recipes import load_recipe
 from stanceframe.data.arrays import Floats, Sides, Vectors
 from stanceframe.data.graph import Graph
-from stanceframe.edgelists.edges import EdgeList
-from stanceframe.edgelists.files import read_graph
-from stanceframe.edgelists.tables import read_edge_table
+from stanceframe.data.sides import SIDE_NAMES
 from stanceframe.errors import InputError, UsageError
-from stanceframe.ingest.dataset import as_frame
+from stanceframe.ingest.dataset import as_frame, reading
 from stanceframe.io.guard import check_output_file, output_file
 from stanceframe.io.tables import write_table
 from stanceframe.pipeline.execution import Execution, single_threaded_blas
@@ -32,7 +31,7 @@ _SLOTS = ("reducer", "solver", "rounder", "propagator")
 _OUTPUT_SUFFIXES = (".csv", ".parquet", ".txt", "")
 # Above the error of weights that keep 40 bits, relative to their sum.
 _ROUNDING = 1e-11
-_SIDE_NAMES = {1: "A", -1: "B", 0: None}
+_SIDE_NAMES = {1: SIDE_NAMES[0], -1: SIDE_NAMES[1], 0: None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,8 +100,8 @@ def cut(
     composition = Composition.resolve(load_recipe(recipe, registry), settings, seed, _SLOTS)
     context = Execution(jobs, progress=progress).context(composition.seed)
     source = Path(graph).expanduser() if isinstance(graph, str | os.PathLike) else None
-    with context.stage("read"):
-        edges = read_graph(source, weight, context) if source else _edges_of(graph, weight, context)
+    with context.stage("read"), reading(str(source or "the data frame")):
+        edges = _edges_of(source or graph, weight, context)
     with context.stage("build"):
         built = _build(edges, context)
     with single_threaded_blas():
@@ -146,12 +145,17 @@ def _edges_of(graph: Any, weight: str | None, context: Context) -> EdgeList:
         return EdgeList.from_graph(graph)
     if issparse(graph) or isinstance(graph, np.ndarray):
         return EdgeList.from_matrix(graph)
-    if (frame := as_frame(graph)) is not None:
-        return read_edge_table(frame.collect(), "the data frame", weight, context)
+    if (frame := as_frame(graph)) is not None or isinstance(graph, Path):
+        reader = create("reader", "edges", weight=weight)
+        links = (
+            reader.read([graph], context) if frame is None else reader.read_frame(frame, context)
+        )
+        context.absorb(links.repairs, {})
+        return EdgeList.from_source(links)
     import networkx as nx
 
     if isinstance(graph, nx.Graph):
-        return EdgeList.from_networkx(graph, weight, "the graph")
+        return EdgeList.from_networkx(graph, weight)
     raise UsageError(
         "cut takes a path, a data frame of edges, a networkx graph or an adjacency matrix, "
         f"not a {type(graph).__name__}"

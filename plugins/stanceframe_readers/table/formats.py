@@ -32,6 +32,8 @@ TABLE_SUFFIXES = (
     *_WORKBOOKS,
     *MAIL_SUFFIXES,
 )
+_COLUMNAR_STARTS, _WORKBOOK_STARTS = (b"PAR1", b"ARROW1"), (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+BINARY_STARTS = _COLUMNAR_STARTS + _WORKBOOK_STARTS
 _WEB_PAGE = re.compile(rb"(?is)\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*<(!doctype html|html|table)")
 _XML = re.compile(rb"\s*<[?!\w][^<]*>\s*<")
 
@@ -51,7 +53,7 @@ class Scanner:
     def scan(self, path: Path) -> pl.LazyFrame:
         """The table under its own column names, with `ROW` and without blank rows."""
         try:
-            if head(path, 6).startswith((b"PAR1", b"ARROW1")):
+            if head(path, 6).startswith(_COLUMNAR_STARTS):
                 return flat_table(_columnar(path))
             return self.spool.keep(without_filler(self._frames(path), self.repairs))
         except pl.exceptions.PolarsError as error:
@@ -67,7 +69,7 @@ class Scanner:
                 f"{path}: {_FOREIGN[suffix]} files are not read; export the table as CSV or Parquet"
             )
         # Exports often give text the suffix .xls, so the content decides.
-        if start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        if start.startswith(_WORKBOOK_STARTS):
             from stanceframe_readers.table.workbooks import read_workbook
 
             yield read_workbook(path, self.sheet, self.named)

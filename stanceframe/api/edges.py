@@ -13,12 +13,15 @@ from scipy.sparse import coo_array, csr_array, triu
 
 from stanceframe.data.arrays import Floats, Ints
 from stanceframe.data.graph import Graph
+from stanceframe.data.source import Source
 from stanceframe.errors import InputError
 
 if TYPE_CHECKING:
     import networkx as nx
 
-MOST_NODES = 20_000_000
+_MOST_NODES = 20_000_000
+# A computed matrix is often symmetric but for rounding.
+_SKEW = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,18 +34,19 @@ class EdgeList:
     weights: Floats
 
     @classmethod
-    def from_names(cls, sources: pl.Series, targets: pl.Series, weights: Floats) -> Self:
-        """The two columns both hold text, or both whole numbers."""
-        ends = pl.concat([sources, targets])
-        names = ends.unique()
+    def from_source(cls, source: Source) -> Self:
+        links = source.table.collect()
+        ends = [links["source"], links["target"]]
+        listed = [] if source.names is None else [source.names.collect()["speaker"]]
+        names = pl.concat([each.cast(ends[0].dtype) for each in ends + listed]).unique()
         names = names[name_order(names)]
-        positions = ends.cast(pl.String).cast(pl.Enum(names.cast(pl.String))).to_physical()
-        firsts, seconds = np.split(positions.to_numpy(), 2)
-        return cls(names.to_list(), firsts, seconds, weights)
+        order = pl.Enum(names.cast(pl.String))
+        sources, targets = (end.cast(pl.String).cast(order).to_physical() for end in ends)
+        weights = links["weight"].to_numpy() if "weight" in links else np.ones(links.height)
+        return cls(names.to_list(), sources.to_numpy(), targets.to_numpy(), weights)
 
     @classmethod
-    def from_networkx(cls, graph: nx.Graph[Any], weight: str | None, place: str) -> Self:
-        """`place` is what an error calls the graph."""
+    def from_networkx(cls, graph: nx.Graph[Any], weight: str | None) -> Self:
         nodes = list(graph)
         order = name_order(pl.Series([str(node) for node in nodes], dtype=pl.String))
         nodes = [nodes[index] for index in order]
@@ -53,7 +57,7 @@ class EdgeList:
         names = {name for _, _, data in edges for name in data} | set(defaults)
         if weight is not None and weight not in names:
             known = ", ".join(sorted(map(str, names))) or "none"
-            raise InputError(f"no edge of {place} has {weight!r}; their attributes are: {known}")
+            raise InputError(f"no edge of the graph has {weight!r}; their attributes are: {known}")
         key = weight or max((n for n in names if str(n).lower() == "weight"), default="weight")
 
         weights = np.empty(len(edges))
@@ -65,7 +69,7 @@ class EdgeList:
                 weights[index] = np.nan
             if not np.isfinite(weights[index]):
                 raise InputError(
-                    f"in {place}, the edge from {source!r} to {target!r} has the weight "
+                    f"the edge from {source!r} to {target!r} has the weight "
                     f"{value!r}; give it a finite number"
                 )
         ends = np.array([(position[u], position[v]) for u, v, _ in edges], np.int64).reshape(-1, 2)
@@ -73,20 +77,8 @@ class EdgeList:
 
     @classmethod
     def from_matrix(cls, matrix: Any) -> Self:
-        """A symmetric matrix holds each edge twice; in any other, each entry is an edge."""
-        shape = matrix.shape
-        if len(shape) != 2 or shape[0] != shape[1] or matrix.dtype.kind not in "biuf":
-            raise InputError(
-                f"an adjacency matrix is square and real; this one is {matrix.dtype} of {shape}"
-            )
-        check_size(shape[0], "the matrix")
-        entries = csr_array(matrix.astype(np.float64))
-        if not np.isfinite(entries.data).all():
-            raise InputError("the matrix has an entry that is not a finite number")
-        # Symmetric but for rounding, as a computed matrix often is, counts as symmetric.
-        skew = abs(entries - entries.T) > 1e-6 * abs(entries)
-        edges = coo_array(entries) if skew.nnz else triu(entries)
-        return cls(range(shape[0]), edges.row, edges.col, edges.data)
+        sources, targets, weights = (each.to_numpy() for each in matrix_links(matrix))
+        return cls(range(matrix.shape[0]), sources, targets, weights)
 
     @classmethod
     def from_graph(cls, graph: Graph) -> Self:
@@ -104,6 +96,21 @@ def name_order(names: pl.Series) -> Ints:
     return order.to_series().to_numpy().astype(np.int64)
 
 
-def check_size(n_nodes: int, place: str) -> None:
-    if n_nodes > MOST_NODES:
-        raise InputError(f"{place} has {n_nodes:,} nodes; the limit is {MOST_NODES:,}")
+def matrix_links(matrix: Any) -> pl.DataFrame:
+    """The `source`, `target` and `weight` of each edge of a SciPy or NumPy adjacency matrix.
+
+    A symmetric matrix holds each edge twice; in any other, each entry is an edge.
+    """
+    shape = matrix.shape
+    if len(shape) != 2 or shape[0] != shape[1] or matrix.dtype.kind not in "biuf":
+        raise InputError(
+            f"an adjacency matrix is square and real; this one is {matrix.dtype} of {shape}"
+        )
+    if shape[0] > _MOST_NODES:
+        raise InputError(f"the matrix has {shape[0]:,} nodes; the limit is {_MOST_NODES:,}")
+    entries = csr_array(matrix.astype(np.float64))
+    if not np.isfinite(entries.data).all():
+        raise InputError("the matrix has an entry that is not a finite number")
+    skew = abs(entries - entries.T) > _SKEW * abs(entries)
+    edges = coo_array(entries) if skew.nnz else triu(entries)
+    return pl.DataFrame({"source": edges.row, "target": edges.col, "weight": edges.data})

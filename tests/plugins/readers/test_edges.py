@@ -1,15 +1,21 @@
 import gzip
+from pathlib import Path
 
 import networkx as nx
+import polars as pl
 import pytest
 import scipy.io
 
-from stanceframe import Context, InputError
-from stanceframe.edgelists.files import read_graph
+from stanceframe import Context, InputError, create, cut
 
 CLEAN = "source,target,weight\nann,bo,2\nbo,zoë,-1.5\nann,zoë,1\n"
 EDGES = [("ann", "bo", 2), ("ann", "zoë", 1), ("bo", "zoë", -1.5)]
 ROWS = CLEAN.partition("\n")[2]
+
+
+def rows_of(source):
+    table = source.table.collect()
+    return sorted(table.select("source", "target", "weight" if "weight" in table else 1).rows())
 
 
 @pytest.fixture
@@ -18,9 +24,7 @@ def read(tmp_path):
         path = tmp_path / name
         if content is not None:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        found = read_graph(path, weight, context or Context())
-        ends = ([found.nodes[at] for at in each] for each in (found.sources, found.targets))
-        return sorted(zip(*ends, found.weights.tolist(), strict=True))
+        return rows_of(create("reader", "edges", weight=weight).read([path], context or Context()))
 
     return edges_in
 
@@ -85,26 +89,30 @@ def test_names_and_counts_are_read_as_meant(read, content, edges):
     assert read(content) == edges
 
 
-def test_a_first_line_that_may_be_a_header_is_pointed_out(read):
-    rows, doubtful, plain = "a,b\nb,c\nc,d\nd,e\ne,a\n", Context(), Context()
-    assert len(read("who,whom\n" + rows, context=doubtful)) == len(read(rows, context=plain)) + 1
-    assert "header" in next(iter(doubtful.notes)) and not plain.notes
+def test_a_first_line_that_may_be_a_header_is_never_guessed(read):
+    rows = "a,b\nb,c\nc,d\nd,e\ne,a\n"
+    assert read("person1,person2\n" + rows) == read(rows)
+    assert len(read("node1,node2\nnode2,node3\n")) == 2
+    with pytest.raises(InputError, match=r"'who' and 'whom'.*a header or an edge"):
+        read("who,whom\n" + rows)
 
 
-def test_names_that_look_alike_stay_apart_and_are_counted(read):
-    context = Context()
-    assert len(read("ann,zo\u00eb\nAnn,zoe\u0308\n", context=context)) == 2
-    assert list(context.notes.values()) == [2]
+def test_a_labelled_matrix_a_header_and_totals_add_no_node():
+    cases = Path(__file__).parents[2] / "cases"
+    for name in ("cut-header.csv", "cut-totals.csv"):
+        assert cut(cases / name, solver="greedy").nodes == ["a", "b", "c"]
+    with pytest.raises(InputError, match="adjacency matrix"):
+        cut(cases / "cut-matrix.csv")
 
 
 def test_a_broken_parquet_file(read):
-    with pytest.raises(InputError, match="cannot read"):
+    with pytest.raises(InputError, match="not a Parquet file"):
         read(CLEAN, "graph.parquet")
 
 
 def test_gzip(read):
     assert read(gzip.compress(CLEAN.encode()), "graph.csv.gz") == EDGES
-    with pytest.raises(InputError, match="cannot read"):
+    with pytest.raises(InputError, match="cut short"):
         read(gzip.compress(CLEAN.encode())[:-9], "graph.csv.gz")
 
 
@@ -145,22 +153,22 @@ def test_matrix_market(read, tmp_path):
         (None, "cannot read .*graph.txt: No such file"),
         ("", "is empty"),
         ("# nothing\n\n", "is empty"),
-        (b"PK\x03\x04\x00\x00\x81", "is not text"),
+        (b"\x89PNG\x00\x00\x81", "is not text"),
         ("3 3\n1 2 1\n2 3 1\n", "Gset file of 3 edges, but has 2"),
-        ("3 2\n1 2 1\n2 4 1\n", "line 3 .* not from 1 to 3"),
-        ("5 4\n1 2\n2 3\n3 4\n4 5\n", "line 1 .* may count the nodes and edges"),
+        ("3 2\n1 2 1\n2 4 1\n", "row 3.* not from 1 to 3"),
+        ("5 4\n1 2\n2 3\n3 4\n4 5\n", "first row may count the nodes and edges"),
         ("target,weight\nbo,2\n", "no columns source and target"),
         ("9999999999 1\n1 2 1\n", "the limit is"),
-        (CLEAN + "\nann,cy,heavy\n", r"line 6 \('ann,cy,heavy'\) has a weight that is not"),
-        (CLEAN + "ann,cy,nan\n", "line 5 .* finite"),
-        (CLEAN + "ann,cy\n", "line 5 .* no weight"),
-        (CLEAN + "ann,,1\n", "line 5 .* two nodes"),
-        (CLEAN + "ann,cy,1,5\n", "line 5 .* more than 3 fields"),
-        (CLEAN + '"ann,cy,1\n', "line 5 .* quotation mark"),
-        ("a;b;1,250\n", "decimals or thousands"),
-        ("a;b;1,5\nb;c;1.200\n", "line 1 .* also use points"),
+        (CLEAN + "\nann,cy,heavy\n", "row 6, column 'weight': 'heavy' is not a finite"),
+        (CLEAN + "ann,cy,nan\n", "row 5.* its weight"),
+        (CLEAN + "ann,cy\n", "row 5.* its weight"),
+        (CLEAN + "ann,,1\n", "row 5.* its target"),
+        (CLEAN + "ann,cy,1,5\n", "row 5 has 4 fields"),
+        (CLEAN + '"ann,cy,1\n', "row 5: a quoted field"),
+        ("a;b;1,250\n", "decimal comma or a thousands"),
+        ("a;b;1,5\nb;c;1.2\n", "row 1.*'1,5' is not"),
         ("source,target\n", "a header but no edge"),
-        ("just-one-word\n", "line 1 .* two nodes"),
+        ("just-one-word\n", "row 1.* its target"),
         ("1 2 1 1700000000\n", "rows of 4 fields"),
         ("<graphml><graph>", "not valid GraphML"),
         ("<graphml><graph></graph><graph></graph></graphml>", "several graphs"),
@@ -172,3 +180,44 @@ def test_matrix_market(read, tmp_path):
 def test_a_faulty_file_gets_its_cause_and_place(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+def edges_in(columns, weight=None):
+    reader = create("reader", "edges", weight=weight)
+    return rows_of(reader.read_frame(pl.LazyFrame(columns), Context()))
+
+
+@pytest.mark.parametrize(
+    ("columns", "edge"),
+    [
+        ({"Weight": [2], "kind": ["reply"], "Target": ["b"], "Source": ["a"]}, ("a", "b", 2)),
+        ({"who": ["a"], "whom": ["b"], "replies": ["2.5"]}, ("a", "b", 2.5)),
+        ({"weight": [3], "who": ["a"], "whom": ["b"]}, ("a", "b", 3)),
+        ({"source": [7], "target": [12.0]}, ("7", "12", 1)),
+        ({"source": [7], "target": pl.Series(["x"], dtype=pl.Categorical)}, ("7", "x", 1)),
+        ({"source": [2**60 + 1], "target": [2**60]}, (2**60 + 1, 2**60, 1)),
+    ],
+)
+def test_columns_count_by_name_or_else_by_order(columns, edge):
+    assert edges_in(columns) == [edge]
+
+
+def test_a_frames_weight_column_can_be_named():
+    columns = {"source": ["a"], "target": ["b"], "replies": [2], "quotes": [5]}
+    assert edges_in(columns, "quotes") == [("a", "b", 5)]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"source": ["a"]}, "no columns source and target"),
+        ({name: [1] for name in "abcd"}, "its columns are a, b, c, d"),
+        ({"source": ["a", None], "target": ["b", "c"]}, "row 2, column 'source' is empty"),
+        ({"source": [1], "target": [float("nan")]}, "row 1.* its target"),
+        ({"source": [1], "target": [2], "weight": ["heavy"]}, "row 1, column 'weight': 'heavy'"),
+        ({"source": [1], "target": [[2, 3]]}, "column 'target' holds lists"),
+    ],
+)
+def test_a_faulty_table_gets_its_cause_and_place(columns, message):
+    with pytest.raises(InputError, match=message):
+        edges_in(columns)

@@ -1,0 +1,1 @@
+"""Graphs as files: edge lists, Gset, GraphML and Matrix Market."""

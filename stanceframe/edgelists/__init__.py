@@ -1,1 +1,0 @@
-"""The graphs that `cut` takes, from files and from Python, as lists of named edges."""
