@@ -5,10 +5,11 @@ import polars as pl
 from stanceframe import Context
 from stanceframe_scopes.discovery import FEWEST_POSTS
 from stanceframe_scopes.discovery.clustering import Debates, cluster
+from stanceframe_scopes.discovery.keywords import keywords
+from stanceframe_scopes.discovery.naming import name_units
 from stanceframe_scopes.discovery.profiles import Profiler
 from stanceframe_scopes.discovery.reading import read_threads
 from stanceframe_scopes.discovery.sparse import NONE
-from stanceframe_scopes.discovery.titles import keywords, name_units
 
 
 def find_debates(
@@ -39,4 +40,5 @@ def find_debates(
     threads = threads.hstack(pl.concat(placed).drop("thread"))
     is_debate = (pl.col("debate") != NONE) & (pl.col("posts").sum().over("debate") >= FEWEST_POSTS)
     threads = threads.with_columns(pl.when(is_debate).then("debate"))
-    return name_units(threads, words, taken)
+    alone = threads.filter(pl.col("debate").is_null()).select("conversation_id", "title")
+    return pl.concat([name_units(threads, words, taken), alone], how="diagonal")

@@ -92,8 +92,8 @@ class Profiler:
         columns = found["column"].fill_null(self.speakers.height).cast(pl.Int64).to_numpy()
         starts = offsets_of(np.bincount(threads.rows(found), minlength=threads.table.height))
         weights = found["weight"].fill_null(self.stranger) * found["posts"] ** _DAMPING
-        weights = weights.cast(pl.Float32).to_numpy(writable=True)
-        return csr_array((weights, columns, starts), (len(starts) - 1, self.speakers.height + 1))
+        entries = weights.cast(pl.Float32).to_numpy(writable=True), columns, starts
+        return csr_array(entries, (len(starts) - 1, self.speakers.height + 1))
 
     def _forums(self, threads: Threads) -> csr_array:
         codes = threads.table["forum"].cast(pl.Enum(self.forums), strict=False).to_physical()

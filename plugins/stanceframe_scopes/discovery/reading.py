@@ -1,5 +1,6 @@
 """Count each thread's words and speakers, a bounded part of the input at a time."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -13,11 +14,13 @@ from scipy.sparse import csr_array, vstack
 from stanceframe import Context, Floats, Ints, Tokens, is_missing, offsets_of, unknown
 from stanceframe_scopes.discovery.sparse import one_hot
 
-FORUM_COLUMNS = (
-    *("subreddit", "subforum", "sub_forum", "forum", "forum_name", "board", "community"),
-    *("channel", "category", "section", "forum_id", "channel_id", "category_id"),
+_FORUM_COLUMNS = (
+    *("subreddit", "subforum", "forum", "forumname", "board", "community", "channel"),
+    *("channelname", "category", "section", "forumid", "channelid", "categoryid"),
 )
-WORD_BITS = 20
+_TITLE_COLUMNS = ("threadtitle", "linktitle", "submissiontitle", "posttitle", "title")
+_TITLE_CHARACTERS = 60
+_WORD_BITS = 20
 # The debates are learnt from this many threads, the largest.
 SAMPLE_THREADS = 20_000
 # Threads drift from their subject, so only their start is read: more of it in a small input.
@@ -32,7 +35,7 @@ _GOLDEN_RATIO_HASH = np.uint32(0x9E3779B1)
 class Threads:
     """What discovery knows of some consecutive threads, which are numbered by `thread`."""
 
-    # A row for each: `thread`, `forum`, and the `opening` of its first post.
+    # A row for each: `thread`, `forum`, and its own `title` or else its first words.
     table: pl.DataFrame
     # How many of each thread's speakers use each word.
     words: csr_array
@@ -55,7 +58,7 @@ class Threads:
 
     def rows(self, table: pl.DataFrame) -> Ints:
         """The place among these threads of each `thread` in the table."""
-        return (table["thread"] - self.table["thread"][0]).cast(pl.Int64).to_numpy()
+        return table["thread"].cast(pl.Int64).to_numpy() - int(self.table["thread"][0])
 
 
 def read_threads(
@@ -91,21 +94,18 @@ def read_threads(
 
 
 def word_columns(hashes: NDArray[np.uint32]) -> NDArray[np.int32]:
-    return (hashes * _GOLDEN_RATIO_HASH >> np.uint32(32 - WORD_BITS)).view(np.int32)
+    return (hashes * _GOLDEN_RATIO_HASH >> np.uint32(32 - _WORD_BITS)).view(np.int32)
 
 
 def _columns(schema: pl.Schema, forum: str) -> list[pl.Expr]:
-    if forum == "auto":
-        plain = {
-            name.lower().replace(" ", "_").replace("-", "_"): name
-            for name, kind in schema.items()
-            if not (kind.is_nested() or kind.is_object() or kind == pl.Binary)
-        }
-        forum = next((plain[name] for name in FORUM_COLUMNS if name in plain), "none")
-    elif forum != "none" and forum not in schema:
+    if forum not in ("auto", "none", *schema):
         raise unknown("column for scope.forum", forum, schema.names())
-    place = pl.lit(None, pl.String) if forum == "none" else pl.col(forum).cast(pl.String)
-    columns = [pl.col("conversation_id", "speaker"), place.alias("forum")]
+    forums = {"auto": _FORUM_COLUMNS, "none": ()}.get(forum, (forum,))
+    columns = [
+        pl.col("conversation_id", "speaker"),
+        _first_of(schema, forums).alias("forum"),
+        _first_of(schema, _TITLE_COLUMNS).alias("title"),
+    ]
     if "text" in schema:
         columns += [
             pl.col("text").str.head(_CHARACTERS),
@@ -116,14 +116,29 @@ def _columns(schema: pl.Schema, forum: str) -> list[pl.Expr]:
     return columns
 
 
+def _first_of(schema: pl.Schema, names: Sequence[str]) -> pl.Expr:
+    """The first of these columns that there is, however its words are joined, or else null."""
+    present = {
+        re.sub(r"[ _-]", "", name.lower()): name
+        for name, kind in schema.items()
+        if not (kind.is_nested() or kind.is_object() or kind == pl.Binary)
+    }
+    for name in names:
+        if name := name if name in present.values() else present.get(name, ""):
+            return pl.selectors.by_name(name).as_expr().cast(pl.String)
+    return pl.lit(None, pl.String)
+
+
 def _count(posts: pl.DataFrame, posts_read: int) -> Threads:
-    forum = pl.when(~is_missing(pl.col("forum"))).then(pl.col("forum").str.strip_chars())
-    table = posts.group_by("thread").agg(pl.col("forum").max()).select("thread", forum=forum)
-    table = table.sort("thread").with_columns(opening=pl.lit(None, pl.String))
+    table = posts.group_by("thread").agg(pl.col("forum", "title").max()).sort("thread")
+    table = table.with_columns(
+        forum=pl.when(~is_missing(pl.col("forum"))).then(pl.col("forum").str.strip_chars()),
+        title=_headline(pl.col("title")),
+    )
     speakers = posts.group_by("thread", "speaker").len("posts").drop_nulls()
     speakers = speakers.sort("thread", "speaker")
     if "text" not in posts:
-        no_words = csr_array((table.height, 1 << WORD_BITS), dtype=np.float32)
+        no_words = csr_array((table.height, 1 << _WORD_BITS), dtype=np.float32)
         return Threads(table, no_words, np.zeros(table.height), speakers, pl.DataFrame())
     # As one struct, the keys sort faster than side by side. The last one orders a post's edits.
     lengths = pl.col("id", "text").str.len_bytes().name.suffix("_length")
@@ -135,8 +150,16 @@ def _count(posts: pl.DataFrame, posts_read: int) -> Threads:
     place = pl.int_range(pl.len()).over("thread")
     posts = posts.filter(place < posts_read)
     texts = posts.filter(place < _POSTS_FOR_TITLES).select("thread", "text")
-    table = table.with_columns(opening=posts.filter(pl.col("thread").is_first_distinct())["text"])
+    openings = posts.filter(pl.col("thread").is_first_distinct())["text"]
+    table = table.with_columns(pl.col("title").fill_null(_headline(pl.lit(openings))))
     return Threads(table, *_count_words(posts, table.height), speakers, texts)
+
+
+def _headline(text: pl.Expr) -> pl.Expr:
+    """The start of the first line, cut between words where it can be."""
+    line = text.str.extract(r"(\S[^\r\n]*)").str.strip_chars()
+    start = line.str.head(_TITLE_CHARACTERS).str.replace(r"\s+\S{0,15}$", "")
+    return pl.when(line.str.len_chars() > _TITLE_CHARACTERS).then(start + "…").otherwise(line)
 
 
 def _count_words(posts: pl.DataFrame, threads: int) -> tuple[csr_array, Floats]:
@@ -146,7 +169,7 @@ def _count_words(posts: pl.DataFrame, threads: int) -> tuple[csr_array, Floats]:
     voices = posts.group_by("thread", "speaker", maintain_order=True).len()
     starts = tokens.offsets[offsets_of(voices["len"].to_numpy())].astype(np.int32)
     ones = np.ones(len(tokens.hashes), np.bool_)
-    uses = csr_array((ones, word_columns(tokens.hashes), starts), (voices.height, 1 << WORD_BITS))
+    uses = csr_array((ones, word_columns(tokens.hashes), starts), (voices.height, 1 << _WORD_BITS))
     uses.sum_duplicates()
     owners = voices["thread"].rle_id().cast(pl.Int64).to_numpy()
     sizes = np.diff(uses.indptr).astype(np.float64)

@@ -7,7 +7,7 @@ import pytest
 
 from stanceframe import Context, UsageError, compose, create, synthetic_debates
 from stanceframe.ingest.units import survey_conversations
-from stanceframe_scopes.discovery import reading
+from stanceframe_scopes.discovery import naming, reading
 
 FAST = {"recipe": "pooled", "solver": "greedy"}
 FILLER = "the and you that not this have but are for with what think just like about".split()  # noqa: SIM905
@@ -178,3 +178,15 @@ def test_anonymized_output_holds_no_word_of_a_title(tmp_path):
     assert len(written) >= 4
     for word in ("bikes", *SUBJECTS["bikes"]):
         assert not any(word in text for text in (done.stdout, *written))
+
+
+def test_a_debate_too_large_to_solve_at_once_is_cut_into_parts(monkeypatch):
+    monkeypatch.setattr(naming, "_MOST_POSTS", 100)
+    result = grouped(planted().drop("text").rename({"subject": "Sub-Forum"}))
+    assert [len(members(result)[name]) for name in ("wind", "wind-2")] == [5, 3]
+    assert (titles(result)["wind0"], titles(result)["wind7"]) == ("wind", "wind (part 2)")
+
+
+def test_a_thread_that_stands_alone_keeps_its_own_title():
+    table = synthetic_debates(100, 2).with_columns(thread_title="On " + pl.col("conversation_id"))
+    assert titles(grouped(table)) == {"c0": "On c0", "c1": "On c1"}

@@ -1,4 +1,4 @@
-"""Give each debate a title and a name, from its sub-forum and its own words."""
+"""Find the words that say what each debate is about, as its speakers spell them."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ from stanceframe import Ints, Tokens, Words
 from stanceframe_scopes.discovery.reading import Threads, word_columns
 from stanceframe_scopes.discovery.sparse import NONE, largest, rows_of
 
-_TITLE_WORDS, _NAME_WORDS, _CANDIDATES = 4, 2, 20
+_KEYWORDS, _CANDIDATES = 4, 20
 _THREADS_READ = 30
 # A word is in a title only if it has this weight in the debate's mean profile.
 _LEAST_WEIGHT = 0.05
@@ -19,7 +19,6 @@ _LEAST_WEIGHT = 0.05
 _SAME_START = 3
 # In a script without spaces, a character belongs to a word that it adjoins this often.
 _PART_OF_WORD, _LONGEST_WORD = 0.7, 10
-_OPENING_CHARACTERS = 60
 
 
 def keywords(sample: Threads, labels: Ints, sums: csr_array, columns: Ints) -> dict[int, list[str]]:
@@ -80,7 +79,7 @@ def _spellings(texts: pl.DataFrame) -> pl.DataFrame:
 def _distinct(words: list[str], unspaced: list[bool], text: str) -> list[str]:
     chosen: list[str] = []
     for word, is_pair in zip(words, unspaced, strict=True):
-        if len(chosen) < _TITLE_WORDS and not any(
+        if len(chosen) < _KEYWORDS and not any(
             word in old or word[:_SAME_START] == old[:_SAME_START] for old in chosen
         ):
             chosen.append(_whole_word(word, text) if is_pair else word)
@@ -98,47 +97,3 @@ def _whole_word(word: str, text: str) -> str:
                 break
             word = best
     return word
-
-
-def name_units(
-    threads: pl.DataFrame, words: dict[int, list[str]], taken: pl.Series
-) -> pl.DataFrame:
-    """Each `conversation_id`'s `unit` and `title`. A thread that is alone has only a title."""
-    debate, forum = pl.col("debate"), pl.col("forum")
-    # A sub-forum names the debate that is most of it, and lies mostly in it.
-    shared = 2 * pl.col("posts").sum().over("debate", "forum")
-    is_home = (shared > pl.col("posts").sum().over(debate)) & (
-        shared > pl.col("posts").sum().over(forum)
-    )
-    debates = (
-        threads.with_columns(home=pl.when(is_home).then(forum))
-        .drop_nulls("debate")
-        .group_by("debate", maintain_order=True)
-        .agg(pl.col("conversation_id").first(), pl.col("home").max(), pl.col("posts").sum())
-        .sort("posts", descending=True, maintain_order=True)
-    )
-    names, titles, used = {}, {}, set(taken)
-    for number, largest_thread, home, _ in debates.iter_rows():
-        own = words.get(number, [])
-        home = home if home and not home.isdecimal() else ""
-        title = ": ".join(filter(None, (home, ", ".join(own))))
-        titles[number] = title or f"threads with the speakers of {largest_thread}"
-        name = stem = (home or "-".join(own[:_NAME_WORDS])) or f"debate {largest_thread}"
-        repeats = 1
-        while name in used:
-            repeats += 1
-            name = f"{stem}-{repeats}"
-        names[number] = name
-        used.add(name)
-    return threads.select(
-        "conversation_id",
-        unit=debate.replace_strict(names, default=None, return_dtype=pl.String),
-        title=debate.replace_strict(titles, default=_opening(), return_dtype=pl.String),
-    )
-
-
-def _opening() -> pl.Expr:
-    """The start of the first line of a thread's first post."""
-    line = pl.col("opening").str.extract(r"(\S[^\r\n]*)").str.strip_chars()
-    start = line.str.head(_OPENING_CHARACTERS).str.replace(r"\s+\S{0,15}$", "")
-    return pl.when(line.str.len_chars() > _OPENING_CHARACTERS).then(start + "…").otherwise(line)
