@@ -29,6 +29,15 @@ def stanceframe_components() -> list[Descriptor]:
             "stanceframe_neural.classifier:Transformer",
             "Fine-tunes a cross-encoder on the text of the pairs.",
         ),
+        # What it requires depends on where the model runs.
+        Descriptor(
+            "prior",
+            "llm",
+            "stanceframe_neural.llm:Llm",
+            "A language model, local or on a server, reads each speaker's posts against a claim.",
+            needs=("text",),
+            extra="neural",
+        ),
         _neural(
             "labeler",
             "zero-shot",

@@ -2,28 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal
-
-from annotated_types import Ge, Interval
+from typing import ClassVar
 
 from stanceframe import Context, Floats, Ints
 from stanceframe.relations import Classifier, Examples
-from stanceframe_neural.prompt import Prompted
+from stanceframe_neural.prompt import Tuning
 
 
 @dataclass(kw_only=True)
-class Transformer(Prompted, Classifier):
+class Transformer(Tuning, Classifier):
     """Fine-tunes an encoder's top layers, under a new linear head on what `nli` reads."""
 
     reads: ClassVar[tuple[str, ...]] = ()
-
-    layers: Annotated[int, Ge(1), "How many of the top layers within `depth` are tuned."] = 3
-    epochs: Annotated[int, Ge(1), "Passes over the training pairs."] = 2
-    learning_rate: Annotated[float, Interval(gt=0, lt=1), "The layers' peak rate."] = 1e-4
-    batch_size: Annotated[int, Ge(1), "Pairs in a training step."] = 16
-    precision: Annotated[
-        Literal["auto", "float32", "bfloat16"], "auto is bfloat16 where the hardware has it."
-    ] = "auto"
 
     def learn(self, examples: Examples, relations: Ints, context: Context) -> None:
         from stanceframe_neural.fine_tuning import fine_tune

@@ -39,7 +39,7 @@ class Encoder(_Frozen):
         from stanceframe_neural.loading import frozen
         from stanceframe_neural.network import mean_states
 
-        network = frozen(self, head=False)
+        network = frozen(self, "none")
         texts, parents, replies = pairs.distinct_texts()
         items = [Item((text,)) for text in network.clip(texts.to_list(), self.max_tokens)]
         vectors = normalize(network.run(items, mean_states, "Encoding texts", context), copy=False)
@@ -64,7 +64,7 @@ class Nli(Prompted, _Frozen):
         from stanceframe_neural.network import mean_states
 
         if self.output == "probabilities":
-            network = frozen(self, head=True)
+            network = frozen(self, "nli")
             return np.exp(judge(network, self.worded(pairs, network), "Reading pairs", context))
-        network = frozen(self, head=False, depth=self.depth)
+        network = frozen(self, "none", self.depth)
         return network.run(self.worded(pairs, network), mean_states, "Reading pairs", context)

@@ -4,10 +4,7 @@ It uses no dropout and starts the head at zero, so the order of batches is all t
 and folds on several threads need not share PyTorch's global generator.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -20,9 +17,7 @@ from stanceframe_neural.cross_encoder import CrossEncoder
 from stanceframe_neural.hardware import computing, placement
 from stanceframe_neural.loading import layers_of, read
 from stanceframe_neural.network import Network, mean_states
-
-if TYPE_CHECKING:
-    from stanceframe_neural.classifier import Transformer
+from stanceframe_neural.prompt import Tuning
 
 # The head has everything to learn, and the layers little.
 _HEAD_RATE_FACTOR = 10
@@ -30,9 +25,7 @@ _WARM_UP_SHARE = 0.1
 _BATCHES_SORTED_TOGETHER = 32
 
 
-def fine_tune(
-    options: Transformer, pairs: Pairs, relations: Ints, context: Context
-) -> CrossEncoder:
+def fine_tune(options: Tuning, pairs: Pairs, relations: Ints, context: Context) -> CrossEncoder:
     device, dtype = placement(options)
     model, tokenizer = read(options.model, torch.float32, depth=options.depth)
     model.requires_grad_(False).to(device)

@@ -12,14 +12,9 @@ from stanceframe_neural.pretrained import Pretrained
 def placement(options: Pretrained) -> tuple[torch.device, torch.dtype]:
     """Where a component's model runs, and in which numbers."""
     device = _device(options.device)
-    if options.precision == "int8" and not _has_int8(device):
-        raise UsageError(f"precision=int8 needs an x86 CPU, not this {device.type}; try fastest")
-    if options.precision not in ("auto", "fastest"):
-        return device, getattr(torch, options.precision)
-    if _has_bfloat16(device):
-        return device, torch.bfloat16
-    integers = options.precision == "fastest" and _has_int8(device)
-    return device, torch.int8 if integers else torch.float32
+    if options.precision == "auto":
+        return device, torch.bfloat16 if _has_bfloat16(device) else torch.float32
+    return device, getattr(torch, options.precision)
 
 
 def _device(name: str) -> torch.device:
@@ -39,11 +34,6 @@ def _has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
-def _has_int8(device: torch.device) -> bool:
-    x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    return device.type == "cpu" and x86 and bool(torch.backends.mkldnn.is_available())
 
 
 @contextmanager

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from stanceframe import ComponentError, Context
-from stanceframe_neural.cache import Rows, key_of, recall, remember
+from stanceframe_neural.cache import STATES, Cache, Rows, key_of
 from stanceframe_neural.hardware import computing
 from stanceframe_neural.item import Item
 
@@ -24,11 +24,11 @@ _ITEMS_AT_ONCE = 8192
 _CPU_BATCH_TOKENS = 2048
 _GPU_BATCH_TOKENS = 16384
 # An item's padding depends on its own length alone, so its neighbours do not change its result.
-_PADDING_STEP = 4
+PADDING_STEP = 4
 # No tokenizer packs more, so the rest of a long post need not be tokenised.
 _CHARACTERS_PER_TOKEN = 32
 # A tokenizer keeps its truncation settings between calls.
-_tokenizing = Lock()
+tokenizing = Lock()
 
 
 def mean_states(output: Any, spans: Tensor) -> Tensor:
@@ -49,23 +49,29 @@ class Tokens:
     spans: list[tuple[int, int]]
 
     def __len__(self) -> int:
-        return -(-len(self.inputs["input_ids"]) // _PADDING_STEP) * _PADDING_STEP
+        return -(-len(self.inputs["input_ids"]) // PADDING_STEP) * PADDING_STEP
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
     """A model with its tokenizer. Networks of the same `identity` share cached results."""
 
+    cache: ClassVar[Cache] = STATES
+
     model: Any
     tokenizer: Any
     identity: str
+
+    @property
+    def adds_special_tokens(self) -> bool:
+        return True
 
     def clip(self, texts: Sequence[str], tokens: int) -> list[str]:
         """Cut each text to its first `tokens`, so that a long parent cannot crowd out a reply."""
         clipped = []
         for _, chunk in _chunks(texts):
             heads = [text[: tokens * _CHARACTERS_PER_TOKEN] for text in chunk]
-            with _tokenizing:
+            with tokenizing:
                 encoded = self.tokenizer(
                     heads, add_special_tokens=False, return_offsets_mapping=True, verbose=False
                 )
@@ -75,8 +81,13 @@ class Network:
 
     def tokenize(self, items: Sequence[Item]) -> list[Tokens]:
         sides = [list(side) for side in zip(*(item.texts for item in items), strict=True)]
-        with _tokenizing:
-            encoded = self.tokenizer(*sides, truncation=True, max_length=self._longest())
+        with tokenizing:
+            encoded = self.tokenizer(
+                *sides,
+                truncation=True,
+                max_length=self.longest(),
+                add_special_tokens=self.adds_special_tokens,
+            )
         return [
             Tokens({name: each[row] for name, each in encoded.items()}, item.spans(encoded[row]))
             for row, item in enumerate(items)
@@ -96,13 +107,16 @@ class Network:
         ).to(self.model.device)
         places = torch.arange(max(map(len, batch)), device=self.model.device)
         starts, stops = places.new_tensor([each.spans for each in batch]).split(1, dim=2)
-        return readout(self.model(**inputs), (starts <= places) & (places < stops))
+        return readout(self.output(inputs), (starts <= places) & (places < stops))
+
+    def output(self, inputs: Any) -> Any:
+        return self.model(**inputs)
 
     def run(self, items: Sequence[Item], readout: Readout, label: str, context: Context) -> Rows:
         """A row for each of one or more items. Only those that the cache lacks reach the model."""
         keys = [key_of(self.identity, readout.__name__, item) for item in items]
         distinct = dict(zip(keys, items, strict=True))
-        found = recall(list(distinct))
+        found = self.cache.recall(list(distinct))
         fresh = sorted(distinct.keys() - found.keys())
         with computing(context), torch.inference_mode():
             for places, batch in self._batches([distinct[key] for key in fresh]):
@@ -114,7 +128,7 @@ class Network:
                         "set precision=float32, or choose another model"
                     )
                 done = [fresh[place] for place in places]
-                remember(done, rows)
+                self.cache.remember(done, rows)
                 found.update(zip(done, rows, strict=True))
         context.progress(label, len(distinct), len(distinct))
         return np.stack([found[key] for key in keys])
@@ -129,11 +143,11 @@ class Network:
                 for at in range(0, len(places), size):
                     yield places[at : at + size], [tokens[each] for each in places[at : at + size]]
 
-    def _longest(self) -> int:
+    def longest(self) -> int:
         """The most tokens of an item. RoBERTa's kind keeps two positions for itself."""
         positions = getattr(self.model.config, "max_position_embeddings", 512) - 2
         longest: int = min(self.tokenizer.model_max_length, positions)
-        return longest - longest % _PADDING_STEP
+        return longest - longest % PADDING_STEP
 
 
 def _chunks(items: Sequence[T]) -> Iterator[tuple[int, Sequence[T]]]:

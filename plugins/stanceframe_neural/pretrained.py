@@ -10,7 +10,7 @@ from pydantic import BeforeValidator
 from stanceframe import UsageError
 
 
-def _located(name: object) -> object:
+def located(name: object) -> object:
     """A folder's full path, so that a saved model or a run's record finds it from anywhere."""
     if isinstance(name, str | Path) and name and Path(name).expanduser().is_dir():
         return str(Path(name).expanduser().resolve())
@@ -20,21 +20,24 @@ def _located(name: object) -> object:
 ModelName = Annotated[
     str,
     MinLen(1),
-    BeforeValidator(_located),
+    BeforeValidator(located),
     "A model's name on the Hugging Face Hub, or its folder. Safetensors only.",
 ]
 Precision = Annotated[
-    Literal["auto", "fastest", "float32", "bfloat16", "int8"],
-    "auto is bfloat16 where the hardware has it; fastest also takes int8 on other x86 CPUs.",
+    Literal["auto", "float32", "bfloat16"],
+    # Models and runs stored by 0.1.0 may name these two.
+    BeforeValidator(lambda name: "auto" if name in ("int8", "fastest") else name),
+    "auto is bfloat16 where the hardware has it.",
 ]
 
 SMALL_NLI = "cross-encoder/nli-deberta-v3-small"
 BASE_NLI = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 LARGE_NLI = "MoritzLaurer/deberta-v3-large-zeroshot-v2.0"
 MULTILINGUAL_NLI = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+LANGUAGE_MODEL = "google/flan-t5-large"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-_ENGLISH_ONLY = (SMALL_NLI, BASE_NLI, LARGE_NLI)
+_ENGLISH_ONLY = (SMALL_NLI, BASE_NLI, LARGE_NLI, LANGUAGE_MODEL)
 
 
 @dataclass(kw_only=True)

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from annotated_types import Interval, MinLen
+from annotated_types import Ge, Interval, MinLen
 
 from stanceframe import UsageError
 from stanceframe_neural.item import Item
@@ -59,3 +59,13 @@ class Prompted(Pretrained):
         templates, side = (self.premise, self.hypothesis), int(_REPLY not in self.premise)
         opening = len(filled(templates[side].partition(_REPLY)[0]))
         return Item(tuple(map(filled, templates)), (side, opening))
+
+
+@dataclass(kw_only=True)
+class Tuning(Prompted):
+    """A component that fine-tunes its model on the pairs so worded."""
+
+    layers: Annotated[int, Ge(1), "How many of the top layers within `depth` are tuned."] = 3
+    epochs: Annotated[int, Ge(1), "Passes over the training pairs."] = 2
+    learning_rate: Annotated[float, Interval(gt=0, lt=1), "The layers' peak rate."] = 1e-4
+    batch_size: Annotated[int, Ge(1), "Pairs in a training step."] = 16

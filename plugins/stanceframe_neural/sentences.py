@@ -19,8 +19,15 @@ _SHORTEST, _LONGEST = 20, 250
 _PIECE, _IDEOGRAPH_PIECE = 4, 2
 _IDEOGRAPH = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]")
 _PER_SPEAKER = 3
-# How often a topic on the claim uses its key word, beside the topic that uses it most.
-_ON_TOPIC = 1 / 3
+_LINK = r"https?://\S+"
+_MOST_BYTES_A_CHARACTER = 4
+# A sentence's worth is divided by this power of its length.
+_LENGTH_PENALTY = 0.25
+# In bytes. A shorter sentence gains nothing more from being short.
+_FRAGMENT = 60
+# People tend to state their view at the start of their first post in a thread.
+_OPENING_WORTH = 0.3
+_UNASSERTED_WORTH = 0.3
 
 
 def sentences_of(posts: pl.DataFrame) -> pl.DataFrame:
@@ -38,10 +45,10 @@ def sentences_of(posts: pl.DataFrame) -> pl.DataFrame:
 
 def telling(sentences: pl.DataFrame, claim: str, per_side: int) -> pl.DataFrame:
     """Each side's sentences nearest the claim: from its surer speakers, a few from each."""
-    texts, words = sentences["text"], _words(claim)
+    texts, words = sentences["text"], words_of(claim)
     # Long words count most. Rare ones would mislead: in a debate, its subject is the common word.
-    matched = _words_used(texts, words) @ np.array([len(word) for word in words])
-    nearness = matched / texts.str.len_bytes().to_numpy() ** 0.25
+    matched = words_used(texts, words) @ np.array([len(word) for word in words])
+    nearness = matched / texts.str.len_bytes().to_numpy() ** _LENGTH_PENALTY
     rank = pl.int_range(pl.len())
     return (
         sentences.with_columns(worth=(pl.Series(nearness) * sentences["trust"]).round(9))
@@ -52,20 +59,51 @@ def telling(sentences: pl.DataFrame, claim: str, per_side: int) -> pl.DataFrame:
     )
 
 
-def topics_about(posts: pl.DataFrame, claim: str) -> set[str]:
-    """The topics that use the claim's key word: the one whose use differs most among them."""
-    topics, places = np.unique(posts["topic"].to_numpy(), return_inverse=True)
-    words = _words_used(posts["text"].fill_null(""), _words(claim))
-    shares = np.array([np.bincount(places, word) for word in words.T]) / np.bincount(places)
-    key = shares[np.ptp(shares, axis=1).argmax()]
-    return set(topics[key >= _ON_TOPIC * key.max()])
+def has_words(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_all(_LINK, "").str.contains(r"\w")
 
 
-def _words(claim: str) -> list[str]:
+def excerpts(posts: pl.DataFrame, claim: str, size: int) -> pl.DataFrame:
+    """Up to `size` bytes of each speaker's sentences as `text`, in the order they were written.
+
+    `relevance` is the largest share of the claim that one of them repeats.
+    """
+    text, rank = pl.col("text"), pl.int_range(pl.len())
+    sentences = (
+        posts.drop_nulls("node")
+        .unique(["node", "text"], keep="first", maintain_order=True)
+        .select(
+            "post",
+            "node",
+            (text.str.replace_all(_LINK, "") + "\n").str.extract_all(_SENTENCE),
+            turn=rank.over("node", "thread"),
+        )
+        .explode("text")
+        .filter(text.str.contains(r"\w"))
+        .with_columns(text.str.head(size // _MOST_BYTES_A_CHARACTER), place=rank.over("post"))
+    )
+    words = words_of(claim)
+    lengths = np.array([len(word) for word in words])
+    relevance = words_used(sentences["text"], words) @ lengths / lengths.sum()
+    opening = _OPENING_WORTH / (1 + pl.col("place")) / (1 + pl.col("turn"))
+    asserted = pl.when(text.str.contains(_NOT_ASSERTED)).then(_UNASSERTED_WORTH).otherwise(1)
+    length = text.str.len_bytes().clip(_FRAGMENT) ** _LENGTH_PENALTY
+    worth = ((pl.col("relevance") + opening) * asserted / length).round(9)
+    return (
+        sentences.with_columns(relevance=relevance)
+        .sort(-worth, "post", "place")
+        .filter(text.str.len_bytes().cum_sum().over("node") <= size)
+        .sort("node", "post", "place")
+        .group_by("node", maintain_order=True)
+        .agg(text.str.join("").str.strip_chars(), pl.max("relevance"))
+    )
+
+
+def words_of(claim: str) -> list[str]:
     return sorted(set(pl.Series([claim]).str.to_lowercase().str.extract_all(r"\w+")[0]))
 
 
-def _words_used(texts: pl.Series, words: list[str]) -> Floats:
+def words_used(texts: pl.Series, words: list[str]) -> Floats:
     """For each text and each word, the share of the word's pieces in the text."""
     plain = " " + texts.str.to_lowercase().str.replace_all(r"\W+", " ")
     shares = np.zeros((len(texts), len(words)))

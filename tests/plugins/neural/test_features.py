@@ -99,6 +99,27 @@ def test_pickled_weights_are_refused(tiny, pairs, tmp_path):
         extract("encoder", pairs, str(folder))
 
 
+def test_no_service_is_asked_to_convert_pickled_weights(pairs, monkeypatch):
+    """The Hub is a mock that has no safetensors."""
+    from transformers import modeling_utils
+
+    asked = []
+    monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
+    monkeypatch.setattr(modeling_utils, "cached_file", lambda *_, **__: None)
+    monkeypatch.setattr(modeling_utils, "is_offline_mode", lambda: False)
+    monkeypatch.setattr(modeling_utils, "auto_conversion", lambda *name, **_: asked.append(name))
+
+    def from_hub(name, use_safetensors, **_):
+        return modeling_utils._get_resolved_checkpoint_files(
+            "someone/pickled", None, None, use_safetensors, {}, False
+        )
+
+    monkeypatch.setattr(transformers.AutoModel, "from_pretrained", from_hub)
+    with pytest.raises(ComponentError, match="does not appear to have a file named"):
+        extract("encoder", pairs, "someone/pickled")
+    assert not asked
+
+
 @pytest.mark.parametrize("damaged", ["model.safetensors", "config.json", "tokenizer.json"])
 def test_a_damaged_model_gets_a_message(tiny, pairs, tmp_path, damaged):
     folder = Path(shutil.copytree(tiny, tmp_path / "damaged"))
@@ -197,16 +218,9 @@ def test_a_long_parent_leaves_room_for_the_reply(tiny):
     assert not np.allclose(*extract("nli", frame, tiny))
 
 
-@pytest.mark.skipif(torch.backends.cpu.get_cpu_capability()[:3] != "AVX", reason="needs x86")
-def test_int8_is_close_to_float32_and_ignores_the_rest_of_the_batch(
-    tiny, pairs, tmp_path, monkeypatch
-):
-    exact = extract("nli", pairs, tiny)
-    rough = extract("nli", pairs, tiny, precision="int8", device="cpu")
-    assert 0 < np.linalg.norm(rough - exact) < 0.2 * np.linalg.norm(exact - exact.mean(axis=0))
-    monkeypatch.setenv("STANCEFRAME_CACHE", str(tmp_path / "empty"))
-    alone = extract("nli", pairs[7], tiny, precision="int8", device="cpu")
-    assert alone[0] == pytest.approx(rough[7], abs=1e-5)
+@pytest.mark.parametrize("retired", ["int8", "fastest"])
+def test_precisions_that_stored_models_may_name_mean_auto(tiny, retired):
+    assert create("features", "nli", model=tiny, precision=retired).precision == "auto"
 
 
 def test_neural_features_train_a_model_that_can_be_saved(tiny, pairs, tmp_path):

@@ -4,16 +4,12 @@ import polars as pl
 import pytest
 
 from stanceframe import UsageError, compose, create
-from stanceframe_neural.sentences import sentences_of, telling, topics_about
+from stanceframe.ingest.sampling import sample
+from stanceframe_neural.sentences import sentences_of, telling
+from tests.plugins.neural.debates import CLAIM, debate, noted, stances, statement
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("transformers")
-
-CLAIM = "bridges are good"
-
-
-def statement(subject, verdict):
-    return f"yes {subject} are {verdict} maybe."
 
 
 @pytest.fixture(scope="module")
@@ -38,36 +34,9 @@ def judge(make_model):
     return make_model(teach=teach)
 
 
-def debate(subject="bridges", verdicts=("good", "bad"), size=8):
-    """A synthetic thread in which the sides x and y answer each other in turn."""
-    rows = [
-        {
-            "conversation_id": subject,
-            "topic": subject,
-            "id": f"p{post}",
-            "reply_to": f"p{post - 1}" if post else None,
-            "speaker": f"{'xy'[post % 2]}{post // 2 % size}",
-            "text": statement(subject, verdicts[post % 2]),
-        }
-        for post in range(4 * size)
-    ]
-    return pl.DataFrame(rows, infer_schema_length=None)
-
-
 def label(posts, model, **options):
     labeler = {"name": "zero-shot", "model": model, "precision": "float32"} | options
     return compose(posts, recipe="pooled", labeler=labeler, jobs=1)
-
-
-def stances(result):
-    """For each topic, what the speakers of x and of y are called."""
-    sides = result.speakers.select("unit", pl.col("speaker").str.head(1), "stance").unique()
-    units = sides.sort("speaker").group_by("unit").agg("stance")
-    return dict(units.iter_rows())
-
-
-def noted(result, words):
-    return sum(count for note, count in result.notes.items() if words in note)
 
 
 @pytest.mark.parametrize(
@@ -190,11 +159,19 @@ def test_telling_sentences_are_on_the_claim_and_no_speaker_has_most():
     assert chosen["node"].sort().to_list() == [0, 0, 0, 1]
 
 
-def test_a_claim_finds_its_topics_by_their_words():
-    posts = pl.DataFrame(
-        {
-            "topic": ["arms", "hunting", "schools"],
-            "text": ["Guns should go.", "My gun should stay.", "Schools should open."],
-        }
-    )
-    assert topics_about(posts, "Guns should be banned") == {"arms", "hunting"}
+def test_a_claim_reaches_topics_outside_the_sample(judge, monkeypatch):
+    monkeypatch.setattr(sample, "__defaults__", (40,))
+    posts = pl.concat([debate(), debate("tunnels", ("bad", "good"))])
+    for subject, expected in (("bridges", ["pro", "con"]), ("tunnels", ["con", "pro"])):
+        for options in (
+            {"claim": f"{subject} are good"},
+            {"claims": f"{subject}={subject} are good"},
+        ):
+            labeler = {"name": "zero-shot", "model": judge} | options
+            result = compose(posts, recipe="pooled", labeler=labeler, jobs=1, batch_size=32)
+            assert stances(result)[subject] == expected
+
+
+def test_a_language_model_names_the_sides_too(language_model):
+    result = label(debate(), language_model("causal"), claim=CLAIM)
+    assert stances(result) == {"bridges": ["pro", "con"]}
