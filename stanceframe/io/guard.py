@@ -138,6 +138,9 @@ class OutputFolder:
         for emptied in {each.parent for each in paths} - {self.path}:
             with suppress(OSError):
                 emptied.rmdir()
+        # Only folders are left here, and an empty one is output too.
+        for folder in new.rglob("*"):
+            (self.path / folder.relative_to(new)).mkdir(parents=True, exist_ok=True)
 
     def _check(self, names: Iterable[str]) -> dict[str, bool]:
         earlier = self._earlier_files()

@@ -182,4 +182,5 @@ def _difference(system: Ints, reference: Ints) -> Floats:
 
 
 def _percent_change(system: Ints, reference: Ints) -> Floats:
-    return 100 * (weighted_f1(system) / weighted_f1(reference).clip(1e-9) - 1)
+    ratio: Floats = weighted_f1(system) / weighted_f1(reference).clip(1e-9)
+    return 100 * (ratio - 1)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -43,7 +44,7 @@ def check_destination(folder: Path) -> None:
 
 
 def save(setup: Setup, training: dict[str, Any], seen: Seeds | None, folder: Path) -> None:
-    check_destination(folder)
+    check_destination(folder := folder.expanduser())
     record = {
         "recipe": setup.graph.recipe,
         "seed": setup.graph.seed,
@@ -51,7 +52,7 @@ def save(setup: Setup, training: dict[str, Any], seen: Seeds | None, folder: Pat
         "training": training,
         "versions": {name: version(name) for name in ("stanceframe", "scikit-learn", "skops")},
     }
-    with _ModelFolder(folder.expanduser(), _RECORD, MODEL_FORMAT).writing(record) as staging:
+    with _ModelFolder(folder, _RECORD, MODEL_FORMAT).writing(record) as staging:
         for place, choice in _places(setup, staging):
             place.mkdir(parents=True)
             with running(choice) as component:
@@ -60,6 +61,11 @@ def save(setup: Setup, training: dict[str, Any], seen: Seeds | None, folder: Pat
             (staging / _SEEN).mkdir()
             write_state({"pairs": seen}, staging / _SEEN, ())
         record["hash"] = _hash(staging, record)
+    # A component of the earlier model that had learnt nothing leaves an empty folder.
+    used = {place for place, _ in _places(setup, folder)}
+    for place in set(folder.glob(f"{_LEARNT}/features-*")) - used:
+        with suppress(OSError):
+            place.rmdir()
 
 
 def read(folder: str | Path) -> tuple[Setup, dict[str, Any], Seeds | None]:

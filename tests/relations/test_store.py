@@ -141,6 +141,8 @@ def test_saving_replaces_a_model_and_nothing_else(saved):
     (saved / "notes.txt").write_text("mine")
     relations.train(labelled(), features="info").save(saved)
     assert relations.load(saved).training["features"].keys() == {"info"}
+    learnt = {each.name for each in (saved / "learnt").iterdir()}
+    assert learnt == {"features-info", "classifier-logistic", "training"}
     assert (saved / "notes.txt").read_text() == "mine"
 
 
