@@ -172,6 +172,12 @@ def _build(edges: EdgeList, context: Context) -> Graph:
     graph = Graph.from_edges(
         len(edges.nodes), *ends, edges.weights, unit_seeds=context.seeds_for([""])
     )
+    if isinstance(edges.nodes[0], str):
+        folded = pl.Series(map(str, edges.nodes)).str.normalize("NFKC").str.to_lowercase()
+        context.note(
+            "names differ from another only in case or Unicode form, and stay separate nodes",
+            len(folded) - folded.n_unique(),
+        )
     loops = edges.sources == edges.targets
     context.note("edges from a node to itself were left out", loops.sum())
     repeats = int(np.count_nonzero(edges.weights[~loops])) - graph.n_edges

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from stanceframe import MISSING
 from stanceframe_readers.table.headers import ROW
 
 _TOTAL = (
@@ -34,7 +35,7 @@ def _without_blanks(frame: pl.DataFrame) -> pl.DataFrame:
     for name in frame.columns[1:]:
         text = pl.nth(frame.get_column_index(name)).cast(pl.String).str.strip_chars()
         if blank.height:
-            blank = blank.filter(text.fill_null("").is_in(["", "```"]))
+            blank = blank.filter(text.fill_null("").is_in([*MISSING, "```"]))
         if header.height:
             header = header.filter(text.fill_null(name) == name)
     if not blank.height and not header.height:

@@ -14,10 +14,9 @@ _PEOPLE = ("speaker", "reply_to_speaker", "parent_speaker", "reposted_speaker", 
 _WORDS = ("topic", "kind", "speaker_name", "reply_to_speaker_name", "reposted_speaker_name")
 
 # One pass with this finds the columns that need more. Most need nothing.
-_ODD = r"^$|^\s|\s$|\.0$|[eE]\+|\p{M}"
+_ODD = r"^$|^\s|\s$|\.0$|[eE]\+|[\p{M}\xa0\uff10-\uff19]"
 _ROUNDED = r"^-?\d(?:[.,]\d+)?[eE]\+\d+$"
-# R writes 100000 as 1e+05, with all its digits, where that is shorter.
-_SHORTENED = r"^\d(?:\.\d+)?e\+(?:0\d|10)$"
+_SCIENTIFIC = r"^\d(?:\.\d+)?[eE]\+(?:0\d|10)$"
 _LISTED = r"""[^\s,;|\[\]"']+"""
 # A spreadsheet keeps 15 digits.
 _EXACT_BELOW = {pl.Float64: 1e15, pl.Float32: 2.0**24}
@@ -63,7 +62,10 @@ def with_identifiers(table: pl.LazyFrame, headers: Mapping[str, str]) -> pl.Lazy
 
 
 def _trimmed(text: pl.Expr) -> pl.Expr:
-    return blank_as_null(text).str.normalize("NFC")
+    """Also without no-break spaces, and with numbers in ASCII digits."""
+    text = blank_as_null(text).str.replace_all("\xa0", " ")
+    is_number = text.str.contains(r"^\d+$")
+    return pl.when(is_number).then(text.str.normalize("NFKC")).otherwise(text.str.normalize("NFC"))
 
 
 def _mended(table: pl.LazyFrame, odd: list[str], headers: Mapping[str, str]) -> pl.LazyFrame:
@@ -87,10 +89,12 @@ def _mended(table: pl.LazyFrame, odd: list[str], headers: Mapping[str, str]) -> 
 
 
 def _in_full(text: pl.Expr) -> pl.Expr:
-    number = pl.when(text.str.contains(_SHORTENED)).then(text).cast(pl.Float64)
-    digits = number.cast(pl.Int64).cast(pl.String)
-    is_shortened = digits.str.len_bytes() > text.str.len_bytes()
-    return pl.when(is_shortened).then(digits).otherwise(text).name.keep()
+    """1.01E+02 shows all its digits. R writes 100000 as 1e+05 where that is shorter."""
+    number = pl.when(text.str.contains(_SCIENTIFIC)).then(text).cast(pl.Float64, strict=False)
+    digits = number.round().cast(pl.Int64).cast(pl.String)
+    shown = text.str.extract(r"^[\d.]+", 0).str.replace(".", "", literal=True)
+    is_shortened = text.str.contains("e") & (digits.str.len_bytes() > text.str.len_bytes())
+    return pl.when((shown == digits) | is_shortened).then(digits).otherwise(text).name.keep()
 
 
 def _whole(text: pl.Expr) -> pl.Expr:

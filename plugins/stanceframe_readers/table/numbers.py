@@ -35,7 +35,9 @@ def with_numbers(table: pl.LazyFrame, role: str, headers: Mapping[str, str]) -> 
 
 def _as_typed(table: pl.LazyFrame, role: str, headers: Mapping[str, str]) -> pl.Expr:
     """The whole column tells which of the comma and the point is the decimal mark."""
-    text = pl.col(role).str.strip_chars().str.replace("\u2212", "-")
+    text = pl.col(role).str.normalize("NFKC").str.strip_chars().str.replace("\u2212", "-")
+    # Accounts write -3 as (3).
+    text = text.str.replace(r"^\((.+)\)$", "-${1}")
     text = text.str.replace_all(_SPACERS, "${1}${2}")
 
     def fits(decimal: str, group: str) -> pl.Expr:

@@ -124,8 +124,9 @@ def _kind(header: Header) -> Kind:
     if _holds_links(_with_fitting_settings(header)):
         return "links"
     if not header.has("parent_text"):
-        is_meant = header.settings.keys() & _REQUIRED["links"] and not header.has("id")
-        return "links" if is_meant else "posts"
+        # With an end and no id or speaker, the error should ask for the other end.
+        has_end = header.among(_REQUIRED["links"]) or header.settings.keys() & _REQUIRED["links"]
+        return "links" if has_end and not any(map(header.has, ("id", "speaker"))) else "posts"
     if "parent_text" in header.settings or not all(map(header.has, _REQUIRED["posts"])):
         return "pairs"
     # Posts may carry their parents' texts. Unlike pairs, they include opening posts.

@@ -60,7 +60,10 @@ def test_a_long_id_in_a_column_with_blanks_keeps_its_digits(tmp_path, name):
     assert read(path)["reply_to"].to_list() == [None, LONG_ID]
 
 
-@pytest.mark.parametrize(("own", "parent"), [("12", "12.0"), ("100000", "1e+05"), ("7", "7\xa0")])
+@pytest.mark.parametrize(
+    ("own", "parent"),
+    [("12", "12.0"), ("100000", "1e+05"), ("7", "7\xa0"), ("101", "1.01E+02"), ("7", "\uff17")],
+)
 def test_an_id_matches_as_pandas_r_and_people_write_it(csv, own, parent):
     path = csv(f"id,user,parent {own},ann, 2,bob,{parent}")
     assert edges(stem(path)) == [("bob", "ann", "reply")]
