@@ -38,7 +38,8 @@ class Signed(Builder):
         context.note(
             "links that are neither replies nor quotes, left out by builder=signed", others
         )
-        counted = Interactions.weigh(corpus, kind.replace_strict(weights, default=0.0))
+        weight = kind.replace_strict(weights, default=0.0) * pl.col("count")
+        counted = Interactions.weigh(corpus, weight)
         ends = counted.table.select("post", "target_post")
         distinct = ends.drop_nulls("post").unique(maintain_order=True)
         posts, targets = distinct
