@@ -71,6 +71,9 @@ def evaluate_result(result: Result, request: Request) -> Evaluation:
     items = scored_items(answers)
     if items.is_empty():
         raise _nothing_to_score(answers, result, gold)
+    if (stances := items.select(pl.col("choices").max()).item()) > 2:
+        # A mistyped label is one more stance.
+        context.note(f"the gold labels name {stances} stances in one topic; a side matches one")
     tables = _measured(items, by)
     if by == "cone" and tables["breakdown"].is_empty():
         raise UsageError(NO_CONE)

@@ -13,9 +13,15 @@ _ZERO = ["0", "0.0"]
 _LABEL = pl.col("label")
 
 
+def plain_spelling(text: pl.Expr) -> pl.Expr:
+    """Text in one Unicode form and letter case, with single spaces and no closing full stop."""
+    words = text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
+    return words.str.strip_chars().str.strip_suffix(".")
+
+
 def plain_stances(table: pl.DataFrame, column: str) -> pl.DataFrame:
-    """The rows whose `column` names a stance, with that in lower case as `label`."""
-    table = table.with_columns(label=pl.col(column).str.strip_chars().str.to_lowercase())
+    """The rows whose `column` names a stance, with its plain spelling as `label`."""
+    table = table.with_columns(label=plain_spelling(pl.col(column)))
     is_minus = (_LABEL == "-") & (_LABEL == "+").any()
     # Beside +1 and -1, a 0 is neutral; beside 1 alone, it is the other side.
     is_neutral = _LABEL.is_in(_NEUTRAL) | (_LABEL.is_in(_ZERO) & (stance_sign(_LABEL) == -1).any())
@@ -84,7 +90,7 @@ def number_stances(stances: pl.DataFrame, gold: pl.DataFrame) -> pl.DataFrame:
         ],
         how="vertical_relaxed",
     ).unique()
-    word = pl.col("stance").str.strip_chars().str.to_lowercase()
+    word = plain_spelling(pl.col("stance"))
     stances = stances.join(pools, on="pool").with_columns(
         label=pl.when("polar").then(pl.coalesce(polar_name(word), word)).otherwise(word)
     )

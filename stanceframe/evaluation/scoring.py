@@ -1,5 +1,6 @@
 """Match sides to gold under each protocol, and count what is right."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import lgamma
@@ -93,14 +94,14 @@ def _coin_toss(items: pl.DataFrame, together: str) -> pl.DataFrame:
         .agg(stake=pl.col("sign").sum().abs(), items=pl.len())
     )
     groups = stakes.group_by("group").agg(pl.col("stake").sort(), pl.col("items").sum())
-    leads = pl.Series([_expected_lead(tuple(each)) for each in groups["stake"]], dtype=pl.Float64)
+    leads = pl.Series(map(_expected_lead, map(tuple, groups["stake"].to_list())), dtype=pl.Float64)
     return groups.select(
         pl.col("group").alias(together), coin_toss=0.5 + leads / pl.col("items") / 2
     )
 
 
 # Every cell of a study has the same stakes.
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**16)
 def _expected_lead(stakes: tuple[int, ...]) -> float:
     """The mean size of the sum of the stakes, each given a random sign."""
     total = sum(stakes)
@@ -113,7 +114,7 @@ def _expected_lead(stakes: tuple[int, ...]) -> float:
     # The distribution of the stakes that come up heads, from its Fourier transform.
     turns = np.exp(-2j * np.pi * np.arange((total + 1) // 2 + 1) / (total + 1))
     spectrum = np.ones_like(turns)
-    for stake, repeats in zip(*np.unique(stakes, return_counts=True), strict=True):
+    for stake, repeats in Counter(stakes).items():
         spectrum *= ((1 + turns**stake) / 2) ** repeats
     chances = np.fft.irfft(spectrum, total + 1)
     return float(chances @ np.abs(2 * np.arange(total + 1) - total))

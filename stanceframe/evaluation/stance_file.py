@@ -10,6 +10,7 @@ import polars as pl
 import xxhash
 
 from stanceframe.errors import InputError
+from stanceframe.evaluation.numbering import plain_spelling
 from stanceframe.ingest.small_tables import read_table
 
 # A path, or a Polars or pandas data frame.
@@ -80,7 +81,7 @@ class StanceFile:
 
     def _matches(self, posts: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """The posts that fit each row, joined once for each set of keys that rows fill in."""
-        rows = self._by_id(posts).with_columns(pl.col(_KEYS).is_null().name.prefix("no_"))
+        rows = self._as_in_input(posts).with_columns(pl.col(_KEYS).is_null().name.prefix("no_"))
         posts = posts.select("post", *_KEYS, conversation="conversation_id")
         for alike in rows.partition_by([f"no_{key}" for key in _KEYS]):
             keys = [key for key in _KEYS if alike[key][0] is not None]
@@ -102,18 +103,19 @@ class StanceFile:
                     )
                 )
 
-    def _by_id(self, posts: pl.DataFrame) -> pl.DataFrame:
-        """The rows, with the id of each speaker whom they call by a handle."""
-        handles = (
-            posts.select("name", "speaker")
-            .drop_nulls()
-            .unique()
-            .unique("name", keep="none")
-            .join(posts.select(name="speaker"), on="name", how="anti")
-        )
-        return self.rows.with_columns(
-            pl.col("speaker").replace(handles["name"], handles["speaker"])
-        )
+    def _as_in_input(self, posts: pl.DataFrame) -> pl.DataFrame:
+        """The rows with the input's own speakers and topics, where only one can be meant."""
+        rows = self.rows
+        for key, spellings in (("speaker", ("speaker", "name")), ("topic", ("topic",))):
+            strays = rows.select(key).drop_nulls().unique().join(posts, on=key, how="anti")
+            if strays.height:
+                known = pl.concat(
+                    posts.select(plain=each, meant=key).unique() for each in spellings
+                )
+                known = known.with_columns(_plain("plain")).unique().unique("plain", keep="none")
+                found = strays.with_columns(plain=_plain(key)).join(known, on="plain")
+                rows = rows.with_columns(pl.col(key).replace(found[key], found["meant"]))
+        return rows
 
     def _refuse_repeated_ids(self, found: pl.DataFrame) -> None:
         is_repeated = pl.col("conversation").n_unique().over("source_row") > 1
@@ -125,7 +127,7 @@ class StanceFile:
             )
 
     def _refuse_conflicts(self, best: pl.DataFrame) -> None:
-        value = pl.col("value").cast(pl.String).str.to_lowercase()
+        value = plain_spelling(pl.col("value").cast(pl.String))
         clashes = best.filter(pl.col("post").is_duplicated()).filter(
             value.n_unique().over("post") > 1
         )
@@ -137,3 +139,7 @@ class StanceFile:
                 f"speaker or post both {one['value']!r} and {other['value']!r}; keep one, or add "
                 "a `topic`, `conversation_id` or `id` column that tells them apart"
             )
+
+
+def _plain(column: str) -> pl.Expr:
+    return plain_spelling(pl.col(column)).str.strip_prefix("@")

@@ -71,6 +71,17 @@ def test_the_narrowest_row_holds_and_a_row_may_give_the_topic():
     assert authors(stanceframe.evaluate(no_topic, gold=gold))["accuracy"] == 3 / 5
 
 
+def test_a_gold_file_may_be_spelt_loosely():
+    result = stem(posts("José bob>1 cy>1", topic="Gun control"))
+    rows = "@jose\u0301,gun\xa0control,Pro.", "BOB,Gun control,\uff43\uff4f\uff4e", "cy,,con"
+    found = stanceframe.evaluate(result, gold=table("speaker,topic,stance", *rows))
+    assert (authors(found)["n"], authors(found)["accuracy"]) == (3, 1)
+    mistyped = stanceframe.evaluate(
+        result, gold=table("speaker,stance", "José,pro", "bob,con", "cy,cno")
+    )
+    assert any("3 stances" in note for note in mistyped.notes)
+
+
 def test_a_gold_file_may_call_speakers_by_their_handles():
     class WithNames(stanceframe.Reader):
         def read_frame(self, frame, context):
