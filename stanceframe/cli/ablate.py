@@ -141,7 +141,7 @@ def _print(results: Results, out: Path | None) -> None:
             common.print_table(table.rows, table.title)
         common.say(whole.caption, style="dim")
     said = [note for notes in results.notes.values() for note in notes]
-    total = len(results.plan.variants)
+    total = len(results.plan.rows)
     notes = {f"{note} (in {said.count(note)} of {total})": 0 for note in dict.fromkeys(said)}
     common.print_remarks(results.repairs, notes)
     if out:

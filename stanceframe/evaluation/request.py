@@ -48,7 +48,10 @@ class Request:
         else:
             answers = scan("answers")
         if self.predictions:
-            answers = with_predictions(answers.collect(), self.predictions).lazy()
+            predicted = with_predictions(answers.collect(), self.predictions)
+            lacking = predicted.filter(~pl.col("given"))["side"].null_count()
+            context.note("labelled posts or speakers with no prediction, counted as wrong", lacking)
+            answers = predicted.lazy()
         if self.by == "core-size":
             return with_core_sizes(answers, scan)
         return self._with_valences(answers, batches, context) if self.by == "valence" else answers

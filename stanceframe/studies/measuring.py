@@ -46,16 +46,18 @@ def measure_cell(
     context: Context,
 ) -> CellResult:
     """`context` holds the time and the notes of the cell's stages."""
-    facts = {"repairs": repairs, "notes": {}, "totals": {}}
-    kept = {}
+    totals, kept = {}, {}
     if request.predictions is None:
         seconds = sum(at for stage, at in context.seconds.items() if stage not in _UNTIMED_STAGES)
-        facts |= {"notes": context.notes, "totals": _cut(tables) | {"seconds": seconds}}
-        kept["sides"] = _sides(tables)
+        totals, kept = _cut(tables) | {"seconds": seconds}, {"sides": _sides(tables)}
+    else:
+        # The run's notes say nothing about an outside system.
+        context = context.apart()
     answers = _without_names(request.answers(tables.__getitem__, batches, context))
     if answers.height and answers["given"].all():
         raise InputError(ALL_GIVEN)
     answers = answers.filter(~pl.col("given"))
+    facts = {"repairs": repairs, "notes": context.notes, "totals": totals}
     if scores := score_answers(answers):
         # Cells with the same fingerprint score the same authors.
         fingerprint = answers.select(AUTHOR).unique().hash_rows().sum()

@@ -81,8 +81,10 @@ class Results:
 
     @cached_property
     def breakdown(self) -> pl.DataFrame | None:
-        """With `by`, a row for each band and composition."""
-        return self._beside_settings(self.scores.by_band(self.by), "inner") if self.by else None
+        """With `by`, a row for each band and composition. The bands need the baseline."""
+        if self.by is None or self.plan.baseline in self.errors:
+            return None
+        return self._beside_settings(self.scores.by_band(self.by), "inner")
 
     def _beside_settings(self, scores: pl.DataFrame, how: Literal["left", "inner"]) -> pl.DataFrame:
         settings = plan_table(self.plan).with_columns(place=pl.int_range(pl.len()))

@@ -105,9 +105,9 @@ class Scores:
         return scores, tallies
 
     def _bands(self) -> pl.DataFrame:
-        first = self.files.get(self.baseline, [None])[0]
-        if first is None or first not in self._populations:
-            raise InputError("--by needs gold stances, and a baseline that runs through")
+        first = self.files[self.baseline][0]
+        if first not in self._populations:
+            raise InputError("--by needs gold stances; name them with --gold FILE")
         answers = _answers(first).unique(AUTHOR, keep="first")
         return answers.select(*AUTHOR, *(name for name in _BANDED_BY if name in answers))
 

@@ -48,7 +48,7 @@ def judged_authors(posts, settings):
     items = scored_items(result.scan("answers").collect()).filter(level="authors")
     judged = judge(items.with_columns(pool="unit"), "topic-flip").filter(pl.col("predicted") != 0)
     evidence = result.speakers.drop("group", "side", "stance", "origin", "posts", "cone_distance")
-    return judged.select("topic", "unit", "speaker", "gold", "predicted").join(
+    return judged.select(pl.col("topic", "unit", "speaker").cast(str), "gold", "predicted").join(
         evidence, on=["unit", "speaker"]
     )
 

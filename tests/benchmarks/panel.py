@@ -169,7 +169,7 @@ def main():
     given = parser.parse_intermixed_args()
     patterns, settings = split_arguments(given.words)
     names = [name for each in patterns for name in ROWS if fnmatch(name, str(each))]
-    if patterns and not names:
+    if not all(any(fnmatch(name, str(each)) for name in ROWS) for each in patterns):
         parser.error(f"the rows are {', '.join(ROWS)}")
     settings |= {"recipe": given.recipe, "seed": given.seed}
     columns = ["authors", "ours", "target", "one side", *["STEM", "Leiden"] * (not given.no_peers)]

@@ -10,6 +10,7 @@ import polars as pl
 
 import stanceframe
 from stanceframe.evaluation.gold import scored_items
+from stanceframe.evaluation.numbering import PRO
 from tests.benchmarks.harness import print_head, print_row, real_data
 
 
@@ -17,7 +18,8 @@ def seeded(corpus, folder):
     """The evaluation of a run with those seeds, which leaves them out of every score."""
     first = stanceframe.compose(corpus)
     authors = scored_items(first.scan("answers").collect()).filter(level="authors")
-    stances = authors.group_by("unit", "speaker").agg(stance=pl.col("gold").sum().sign())
+    sign = pl.when(gold=PRO).then(1).otherwise(-1)
+    stances = authors.group_by(pl.col("unit", "speaker").cast(str)).agg(stance=sign.sum().sign())
     form = first.suggestions(5).drop("stance")
     form.join(stances.filter(pl.col("stance") != 0), on=["unit", "speaker"]).write_csv(
         folder / "seeds.csv"

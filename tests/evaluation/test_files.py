@@ -6,6 +6,7 @@ from polars.testing import assert_frame_equal
 
 import stanceframe
 from stanceframe import InputError, UsageError
+from stanceframe.evaluation.stance_file import StanceFile
 from tests.debates import posts, stem
 
 P, C = "pro", "con"
@@ -83,14 +84,10 @@ def test_a_gold_file_may_be_spelt_loosely():
 
 
 def test_a_gold_file_may_call_speakers_by_their_handles():
-    class WithNames(stanceframe.Reader):
-        def read_frame(self, frame, context):
-            return stanceframe.Source(frame, names=table("speaker,name", "11,ann", "22,bob").lazy())
-
-    result = stem(posts("11 22>1"), reader=WithNames)
-    assert result.speakers["speaker"].to_list() == ["11", "22"]
-    gold = table("speaker,stance", "ann,pro", "22,con")
-    assert authors(stanceframe.evaluate(result, gold=gold))["n"] == 2
+    gold = StanceFile.read(table("speaker,stance", "ann,pro", "22,con", "twin,pro"), "gold")
+    speakers = "1,c,,11,ann", "2,c,,22,bob", "3,c,,33,twin", "4,c,,44,twin"
+    found, lost = gold.match(table("id,conversation_id,topic,speaker,name", *speakers))
+    assert (found["value"].to_list(), lost) == ([P, C, None, None], 1)
 
 
 @pytest.mark.parametrize(
@@ -111,8 +108,9 @@ def test_a_bad_gold_file_is_named(rows, cause):
 def test_predictions_are_scored_under_every_protocol(cli, tmp_path):
     TWO_THREADS.write_csv(data := tmp_path / "posts.csv")
     (file := tmp_path / "model.csv").write_text("speaker;score\nann;-0,9\nbob;0,4\ndee;-0,1\n")
-    found = cli("evaluate", data, "--predictions", file, "--json").json["scores"]
-    assert {r["protocol"]: (r["accuracy"], r["coverage"]) for r in found[::2]} == {
+    found = cli("evaluate", data, "--predictions", file, "--json").json
+    assert found["notes"] == {"labelled posts or speakers with no prediction, counted as wrong": 1}
+    assert {r["protocol"]: (r["accuracy"], r["coverage"]) for r in found["scores"][::2]} == {
         "best-flip": (3 / 5, 4 / 5),
         "topic-flip": (3 / 5, 4 / 5),
         "as-labelled": (1 / 5, 4 / 5),

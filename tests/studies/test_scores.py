@@ -14,7 +14,7 @@ STEM = {"recipe": "stem-4forums"}
 def test_each_row_has_the_scores_of_its_own_evaluation(debates, batch_size):
     table = stanceframe.ablate(
         debates,
-        builder=["reply", "self-trained"],
+        recipe=["stem-4forums", "default"],
         solver=["sdp", "random"],
         scope=["conversation", "topic"],
         seed=7,
@@ -22,10 +22,10 @@ def test_each_row_has_the_scores_of_its_own_evaluation(debates, batch_size):
     )
     assert table.height == 8
     for row in table.to_dicts():
-        settings = {key: row[key] for key in ("builder", "solver", "scope")}
+        settings = {key: row[key] for key in ("recipe", "solver", "scope")}
         alone = stanceframe.evaluate(debates, seed=7, batch_size=batch_size, **settings)
-        assert row["authors_best_flip"] == pytest.approx(alone.accuracy())
-        assert row["posts_topic_flip"] == pytest.approx(alone.accuracy("posts", "topic-flip"))
+        assert row["authors_best_flip"] == alone.accuracy()
+        assert row["posts_topic_flip"] == alone.accuracy("posts", "topic-flip")
         assert row["cut"] == pytest.approx(alone.result.units["cut"].sum())
 
 
