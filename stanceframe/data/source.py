@@ -45,6 +45,18 @@ GOLD_COLUMNS = ("stance", "relation")
 
 
 @dataclass(frozen=True)
+class Rows:
+    """The user's own table, and row by row the `keys` that a `Source` gives to what it holds.
+
+    A post's keys are `id` and `conversation_id`. A link's are `source` and `target`, with any
+    `conversation_id` and `topic`. A row that is neither has nulls.
+    """
+
+    table: pl.LazyFrame
+    keys: pl.LazyFrame
+
+
+@dataclass(frozen=True)
 class Source:
     """A lazy table of posts (or of pairs) as the files have them, not yet repaired.
 

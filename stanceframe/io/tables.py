@@ -9,7 +9,7 @@ import polars.selectors as cs
 
 # A spreadsheet runs a cell that starts so as a formula. An apostrophe before it keeps it text.
 _FORMULA = r"'*[=+\-@\t\r]"
-_NEGATIVE_NUMBER = r"^-[0-9]+$"
+_NEGATIVE_NUMBER = r"^-[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?$"
 # CSV has no types, so a record names them. A column of any other type comes back as text.
 CSV_TYPES = {
     str(kind): kind

@@ -13,7 +13,7 @@ from stanceframe.plugin.slots import Component
 if TYPE_CHECKING:
     import polars as pl
 
-    from stanceframe.data.source import Source
+    from stanceframe.data.source import Rows, Source
     from stanceframe.plugin.context import Context
 
 
@@ -47,6 +47,10 @@ class Reader(Component):
 
     def read_frame(self, frame: pl.LazyFrame, context: Context) -> Source:
         raise UsageError("this reader takes files, not a data frame; use reader=table")
+
+    def read_rows(self, data: Sequence[Path] | pl.LazyFrame, context: Context) -> Rows | None:
+        """The input's own rows, for `Result.join`. With None, the posts that `read` gives serve."""
+        return None
 
     def read_columns(
         self, data: Path | pl.LazyFrame, columns: Sequence[str], numbers: Sequence[str] = ()

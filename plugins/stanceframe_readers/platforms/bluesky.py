@@ -57,6 +57,8 @@ class Bluesky(Export):
         "uri did repostedBy|reposted_by",
         "subject did follows|followers",
     )
+    id_fields = ("uri",)
+    nesting = "feed|thread|posts|commit"
     example = "bluesky.json"
 
     def parse(self, records: list[View], repairs: Counter[str]) -> Tables:

@@ -1,7 +1,7 @@
 """What the platforms' readers share: finding the files, streaming them, and merging copies."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -9,14 +9,15 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from stanceframe import Context, Reader, Source, is_placeholder
+from stanceframe import Context, Reader, Rows, Source, is_placeholder
 from stanceframe_readers.files import files_in, note_left_out, walk
 from stanceframe_readers.jsonfiles import JSON_SUFFIXES, Partial, batches, has_keys, json_start
 from stanceframe_readers.platforms.sites import separate_sites
 from stanceframe_readers.platforms.tables import POST_KEY, Tables, completed_links
 from stanceframe_readers.posts import EXAMPLES, counted, no_posts
-from stanceframe_readers.spooling import Spool
-from stanceframe_readers.table.formats import TABLE_SUFFIXES
+from stanceframe_readers.spooling import Spool, stacked
+from stanceframe_readers.table.formats import TABLE_SUFFIXES, Scanner
+from stanceframe_readers.table.headers import ROW
 
 INCOMPLETE = "incomplete threads, with replies that the export left out"
 
@@ -35,6 +36,10 @@ class Export(Reader):
     example: ClassVar[str]
     # Where each site numbers its own posts: the columns in which two copies of a post agree.
     same_in_copies: ClassVar[tuple[str, ...]] = ()
+    # The fields that may hold a record's id as the reader gives it, the best first.
+    id_fields: ClassVar[tuple[str, ...]] = ()
+    # The keys, joined by "|", that show a file to hold pages or trees of records.
+    nesting: ClassVar[str] = ""
 
     partial: Partial = False
 
@@ -60,6 +65,26 @@ class Export(Reader):
         chosen = {file: file in paths or self.holds(file) for file in found}
         note_left_out([file for file in found if not chosen[file]], context)
         return [file for file in found if chosen[file]]
+
+    def post_ids(self, columns: Collection[str]) -> pl.Expr | None:
+        """The id of each post in a table of the platform's records, if these columns hold it."""
+        fields = [name for name in self.id_fields if name in columns]
+        return pl.col(fields[0]).cast(pl.String) if fields else None
+
+    def read_rows(self, data: Sequence[Path] | pl.LazyFrame, context: Context) -> Rows | None:
+        """The records with all their fields, unless the files hold pages or trees of them."""
+        if not self.id_fields:
+            return None
+        if isinstance(data, pl.LazyFrame):
+            table = data
+        else:
+            files = self.files(data, context)
+            if any(has_keys(json_start(file), self.nesting) for file in files):
+                return None
+            scanner = Scanner(context, Spool(context), partial=self.partial)
+            table = stacked([scanner.scan(file) for file in files]).drop(ROW)
+        ids = self.post_ids(table.collect_schema())
+        return None if ids is None else Rows(table, table.select(id=ids))
 
     def parse_file(self, file: Path, repairs: Counter[str], context: Context) -> Iterator[Tables]:
         for _, records in batches(file, self.record, context, self.partial):

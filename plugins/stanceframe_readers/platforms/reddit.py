@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -62,6 +63,8 @@ class Reddit(Export):
         "selftext created_utc",
         "kind children modhash|after",
     )
+    id_fields = ("id",)
+    nesting = "children|comments"
     example = "reddit.ndjson"
 
     subreddits: Annotated[tuple[str, ...], "Read only these subreddits."] = ()
@@ -78,6 +81,14 @@ class Reddit(Export):
         rows = rows.with_columns(cs.float().fill_nan(None), cs.datetime().dt.epoch("s"))
         parts = (self.parse(_things(each), repairs) for each in rows.collect_batches())
         return self.source(self.gathered(parts, ["the data frame"], context), repairs)
+
+    def post_ids(self, columns: Collection[str]) -> pl.Expr | None:
+        written = pl.col("id").cast(pl.String)
+        is_submission = written.str.starts_with("t3_")
+        if "title" in columns:
+            is_submission |= pl.col("title").is_not_null()
+        kind = pl.when(is_submission).then(pl.lit("t3_")).otherwise(pl.lit("t1_"))
+        return kind + written.str.replace("^t[13]_", "") if "id" in columns else None
 
     def parse(self, records: list[_Thing], repairs: Counter[str]) -> Tables:
         cut_short: list[str] = []

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from stanceframe import InputError, Source
+from stanceframe import Context, InputError, Rows, Source
 from stanceframe_readers.jsonfiles import has_keys, json_start
 from stanceframe_readers.platforms.export import Export
 from stanceframe_readers.platforms.tables import (
@@ -59,6 +60,8 @@ class X(Export):
         "data author_id conversation_id includes|result_count",
         "users username tweet_count",
     )
+    id_fields = ("id_str", "id")
+    nesting = "data"
     example = "x.jsonl"
 
     def holds(self, file: Path) -> bool:
@@ -66,6 +69,19 @@ class X(Export):
         is_v1 = has_keys(start, "in_reply_to_status_id(?:_str)? id_str screen_name")
         # A table made from such posts has their keys too, but no object for the user.
         return bool(is_v1 and re.search(rb'"user"\s*:\s*\{', start)) or super().holds(file)
+
+    def read_rows(self, data: Sequence[Path] | pl.LazyFrame, context: Context) -> Rows | None:
+        """A repost is a link. In a table, the reader `table` finds those."""
+        if isinstance(data, pl.LazyFrame) or not all(map(self.recognises, data)):
+            return None
+        if (rows := super().read_rows(data, context)) is None:
+            return None
+        source = self.read(data, context)
+        links = source.table if source.kind == "links" else source.links
+        if links is None:
+            return rows
+        reposts = links.filter(kind="repost").select("source", "target", id="post").unique("id")
+        return replace(rows, keys=rows.keys.join(reposts, "id", "left", maintain_order="left"))
 
     def parse(self, records: list[Record], repairs: Counter[str]) -> Tables:
         found = _Found()

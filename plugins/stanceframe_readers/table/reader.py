@@ -1,14 +1,15 @@
 """Read any table of posts, links or pairs."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
 import polars as pl
 import polars.selectors as cs
 
-from stanceframe import Context, InputError, Source
+from stanceframe import Context, InputError, Rows, Source
 from stanceframe_readers.files import files_in, note_left_out, walk
 from stanceframe_readers.posts import blank_as_null
 from stanceframe_readers.spooling import Spool
@@ -22,6 +23,7 @@ from stanceframe_readers.table.numbers import with_numbers
 from stanceframe_readers.table.options import TableOptions
 from stanceframe_readers.table.parts import Part, as_openers, parts_of
 from stanceframe_readers.table.roles import Header, MissingColumnError
+from stanceframe_readers.table.rows import numbered_throughout, rows_of
 from stanceframe_readers.table.threads import thread_ids
 from stanceframe_readers.table.times import check_date_format
 
@@ -38,10 +40,30 @@ class Table(TableOptions):
         return any(walk(path, TABLE_SUFFIXES))
 
     def read(self, paths: Sequence[Path], context: Context) -> Source:
+        repairs: Counter[str] = Counter()
+        parts = _parts(self._files(paths, repairs, context), paths, repairs, context)
+        return source_of(parts, self, repairs, context)
+
+    def read_frame(self, frame: pl.LazyFrame, context: Context) -> Source:
+        repairs: Counter[str] = Counter()
+        return source_of(list(parts_of(self._frame(frame), repairs)), self, repairs, context)
+
+    def read_rows(self, data: Sequence[Path] | pl.LazyFrame, context: Context) -> Rows:
+        repairs: Counter[str] = Counter()
+        if isinstance(data, pl.LazyFrame):
+            headers, paths = numbered_throughout([self._frame(data)]), []
+        else:
+            headers, paths = numbered_throughout(self._files(data, repairs, context)), list(data)
+        return rows_of(headers, _parts(headers, paths, repairs, context), self, context)
+
+    def _frame(self, frame: pl.LazyFrame) -> Header:
+        return Header(_FRAME, flat_table(frame.drop(FILE, strict=False)), self._settings())
+
+    def _files(
+        self, paths: Sequence[Path], repairs: Counter[str], context: Context
+    ) -> Iterator[Header]:
         settings = self._settings()
-        scanner = self._scanner(list(settings.values()), context)
-        parts: list[Part] = []
-        strays: dict[Path, tuple[Header, MissingColumnError]] = {}
+        scanner = replace(self._scanner(list(settings.values()), context), repairs=repairs)
         files = files_in(paths, TABLE_SUFFIXES)
         for file, name in zip(files, _short_names(files), strict=True):
             table = scanner.scan(file)
@@ -52,20 +74,7 @@ class Table(TableOptions):
                 key: value for key, value in added.items() if key not in table.collect_schema()
             }
             table = table.with_columns(pl.lit(str(file)).alias(FILE), **added)
-            header = Header(str(file), table, settings)
-            try:
-                parts += list(parts_of(header, scanner.repairs))
-            except MissingColumnError as error:
-                strays[file] = header, error
-        parts += _openers_among(strays, parts)
-        _refuse_near_misses(parts, strays, paths)
-        note_left_out(list(strays), context)
-        return source_of(parts, self, scanner.repairs, context)
-
-    def read_frame(self, frame: pl.LazyFrame, context: Context) -> Source:
-        repairs: Counter[str] = Counter()
-        header = Header(_FRAME, flat_table(frame.drop(FILE, strict=False)), self._settings())
-        return source_of(list(parts_of(header, repairs)), self, repairs, context)
+            yield Header(str(file), table, settings)
 
     def read_columns(
         self, data: Path | pl.LazyFrame, columns: Sequence[str], numbers: Sequence[str] = ()
@@ -100,6 +109,22 @@ class Table(TableOptions):
 
     def _scanner(self, named: Sequence[str], context: Context) -> Scanner:
         return Scanner(context, Spool(context), named, self.encoding, self.sheet, self.partial)
+
+
+def _parts(
+    headers: Iterable[Header], paths: Sequence[Path], repairs: Counter[str], context: Context
+) -> list[Part]:
+    parts: list[Part] = []
+    strays: dict[Path, tuple[Header, MissingColumnError]] = {}
+    for header in headers:
+        try:
+            parts += list(parts_of(header, repairs))
+        except MissingColumnError as error:
+            strays[Path(header.place)] = header, error
+    parts += _openers_among(strays, parts)
+    _refuse_near_misses(parts, strays, paths)
+    note_left_out(list(strays), context)
+    return parts
 
 
 def _short_names(files: list[Path]) -> list[str]:

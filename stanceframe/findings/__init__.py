@@ -1,0 +1,1 @@
+"""What a study needs beyond the sides: alignment, time, features, the joined table, methods."""
