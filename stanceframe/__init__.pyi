@@ -32,6 +32,7 @@ from .data.source import GOLD_COLUMNS as GOLD_COLUMNS
 from .data.source import LINK_COLUMNS as LINK_COLUMNS
 from .data.source import POST_COLUMNS as POST_COLUMNS
 from .data.source import QUOTE_SPAN as QUOTE_SPAN
+from .data.source import Rows as Rows
 from .data.source import Source as Source
 from .data.stances import stance_sign as stance_sign
 from .errors import ComponentError as ComponentError

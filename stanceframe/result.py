@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from stanceframe.errors import unknown
+from stanceframe.errors import UsageError, unknown
 from stanceframe.pipeline.record import Run
 
 if TYPE_CHECKING:
@@ -118,6 +118,28 @@ class Result:
         from stanceframe.report.reasons import explain
 
         return explain(self, str(speaker), unit, limit)
+
+    def join(self, data: Any = None, *, features: bool = False) -> Any:
+        """Your own table, by default the run's input, with the results as more columns.
+
+        A pandas frame gives a pandas frame; a Polars frame or paths give a Polars frame.
+        """
+        from stanceframe.findings.joining import Joiner
+
+        if self.is_anonymized:
+            raise UsageError(
+                "this run is anonymized, and joining it to its input would name its speakers; "
+                "join a run that is not"
+            )
+        reader = self.run.composition.choices["reader"] if self.run else None
+        vectors = self.features() if features else None
+        return Joiner(self._tables, self.record, reader, vectors).join(data)
+
+    def features(self) -> pl.DataFrame:
+        """For each speaker of each unit, a vector of one length and meaning under any recipe."""
+        from stanceframe.findings.features import speaker_features
+
+        return speaker_features(self._tables, self.record["seed"])
 
     def plot(self, unit: str | None = None, *, kind: str = "both") -> Figure:
         """Draw the "graph", the "embedding" or "both" of `unit`, by default the largest."""

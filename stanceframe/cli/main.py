@@ -19,6 +19,7 @@ from stanceframe.cli import (
     explain,
     export,
     inspect,
+    join,
     plugin,
     relations,
 )
@@ -39,6 +40,7 @@ app.add_typer(relations.app, name="relations")
 app.command("cut")(cut.cut)
 app.command("inspect")(inspect.inspect)
 app.command("explain")(explain.explain)
+app.command("join")(join.join)
 app.command("export")(export.export)
 app.command("list")(catalog.list_components)
 app.command("describe")(catalog.describe)

@@ -66,7 +66,7 @@ class Dataset:
 
 def open_dataset(data: Data, reader: Choice, context: Context) -> Dataset:
     frame = as_frame(data)
-    paths = () if frame is not None else _as_paths(data)
+    paths = () if frame is not None else as_paths(data)
     stamps = {path.resolve(): _stamp(path) for path in paths}
     with context.stage("read"), reading(_name_of(paths)):
         if frame is None:
@@ -148,7 +148,7 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def _as_paths(data: Data) -> tuple[Path, ...]:
+def as_paths(data: Data) -> tuple[Path, ...]:
     given: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
     if not given or not all(isinstance(each, str | PathLike) for each in given):
         raise UsageError("the input must be a path, a list of paths or a data frame")
