@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from transformers import pipeline
 
-from stanceframe import Context, UsageError, create
+from stanceframe import Context, create
 from stanceframe.relations import RELATIONS, Examples, Pairs
 from tests.benchmarks.harness import print_head, print_row, timed
 from tests.benchmarks.relations import labelled
@@ -53,13 +53,9 @@ def report(table):
     seconds, exact = extracting("nli", pairs, precision="float32")
     row("`nli`", "float32", seconds)
     row("`nli`, from the cache", "float32", extracting("nli", pairs, precision="float32")[0])
-    for precision in ("bfloat16", "int8"):
-        try:
-            seconds, rough = extracting("nli", pairs, precision=precision)
-        except UsageError:
-            continue
-        error = np.sqrt(np.mean(((rough - exact) / exact.std(axis=0)) ** 2))
-        row("`nli`", precision, seconds, float(error))
+    seconds, rough = extracting("nli", pairs, precision="bfloat16")
+    error = np.sqrt(np.mean(((rough - exact) / exact.std(axis=0)) ** 2))
+    row("`nli`", "bfloat16", seconds, float(error))
     row("`encoder`", "auto", extracting("encoder", pairs)[0])
 
     tuner = create("classifier", "transformer", device="cpu", epochs=1)
