@@ -6,26 +6,31 @@ import numpy as np
 import polars as pl
 
 from stanceframe.data.arrays import Ints
+from stanceframe.ingest.numbering import number_rows, order_of
 from stanceframe.ingest.trees import NO_PARENT, break_cycles, renumber
 from stanceframe.ingest.units import unit_table
 from stanceframe.text.missing import MISSING
 
 ROOT_MARKS = (*MISSING, "-1", "0", "root")
+_LAST_SECOND = 2**32 - 1
 
 
 def find_posts(posts: pl.DataFrame, wanted: pl.DataFrame) -> pl.Series:
     """The row in `posts` of each (`thread`, `id`) in `wanted`, or null."""
-    rows = posts.select("thread", "id").with_row_index("row")
-    return wanted.join(rows, on=["thread", "id"], how="left", maintain_order="left")["row"]
+    codes, firsts = number_rows(pl.concat(each.select("thread", "id") for each in (posts, wanted)))
+    rows = firsts.gather(codes[posts.height :])
+    return pl.select(row=pl.when(rows < posts.height).then(rows)).to_series()
 
 
 def arrange(
     rows: pl.DataFrame, threads: pl.DataFrame, by_tree: bool, repairs: Counter[str]
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the posts with `post`, `unit`, `parent`, `tree` and `orphan`, and the units."""
-    posts = rows.join(
-        threads.select("conversation_id", "thread", "unit", "topic"), on="conversation_id"
-    )
+    named = threads.drop_nulls("conversation_id").select("conversation_id", "thread")
+    thread = rows.select("conversation_id").join(
+        named, on="conversation_id", how="left", maintain_order="left"
+    )["thread"]
+    posts = rows.with_columns(thread, threads["unit"].gather(thread))
     found = find_posts(posts, posts.select("thread", id="reply_to"))
     names_parent = ~pl.col("reply_to").is_in(ROOT_MARKS).fill_null(True)
     posts = posts.with_columns(
@@ -48,6 +53,7 @@ def arrange(
     posts = posts.with_columns(
         parent=pl.Series(parents).replace(NO_PARENT, None).cast(pl.UInt32),
         tree=pl.Series(roots, dtype=pl.UInt32),
+        topic=threads["topic"].gather(posts["thread"]),
     )
     if not by_tree:
         return posts, unit_table(threads)
@@ -67,14 +73,15 @@ def _chronological(posts: pl.DataFrame, parents: Ints) -> Ints:
     time = pl.col("timestamp")
     if 0 < posts["timestamp"].null_count() < posts.height:
         time = pl.coalesce(time, pl.when(~answers).then(time.min().over("thread")))
-    # As one struct, the keys sort five times faster than side by side.
-    keys = pl.struct(
-        "unit",
-        time.is_null().alias("undated"),
-        time.alias("time"),
-        pl.lit(answers).alias("answers"),
-        pl.col("id").str.len_bytes().alias("length"),
-        "id",
-        "thread",
+    keys = posts.select(
+        undated=time.is_null(),
+        time=time,
+        answers=answers,
+        length=pl.col("id").str.len_bytes(),
+        id="id",
+        thread="thread",
     )
-    return posts.select(keys.arg_sort()).to_series().cast(pl.Int64).to_numpy()
+    # The unit in the high half, and the time, to the second, in the low half.
+    seconds = keys["time"].dt.epoch("s").clip(0, _LAST_SECOND).fill_null(_LAST_SECOND)
+    rough = posts["unit"].cast(pl.UInt64) * (_LAST_SECOND + 1) + seconds.cast(pl.UInt64)
+    return order_of(rough.to_numpy(), keys)

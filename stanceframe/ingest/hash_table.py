@@ -9,37 +9,47 @@ Keys = NDArray[np.uint64]
 Codes = NDArray[np.uint32]
 
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15
-_FIRST_BITS = 10
-
-
-@kernel(inline="always")
-def _slot_of(key: np.uint64, table: Keys, bits: int) -> int:
-    """The row that holds the key, or else the empty one where it belongs."""
-    slot = np.int64((key * np.uint64(_GOLDEN_RATIO)) >> np.uint64(64 - bits))
-    while table[slot, 1] and table[slot, 0] != key:
-        slot = (slot + 1) & (len(table) - 1)
-    return int(slot)
+# The table starts at no more than this power of two, and is never over a quarter full.
+_FIRST_BITS = 20
+_SLOTS_A_KEY = 4
 
 
 @kernel()
+def _fill(
+    keys: Keys, codes: Codes, seen: Keys, firsts: Codes, table: Codes, bits: int, count: int
+) -> tuple[int, int]:
+    """Code keys until the table is full enough. Return the rows done, and the count of codes.
+
+    `table` holds codes plus one, and starts empty. `count` keys have been `seen` before.
+    """
+    shift, mask = np.uint64(64 - bits), np.uint64(len(table) - 1)
+    for code in range(count):
+        slot = (seen[code] * np.uint64(_GOLDEN_RATIO)) >> shift
+        while table[slot]:
+            slot = (slot + np.uint64(1)) & mask
+        table[slot] = code + 1
+    for row in range(firsts[count - 1] if count else 0, len(keys)):
+        key = keys[row]
+        slot = (key * np.uint64(_GOLDEN_RATIO)) >> shift
+        while table[slot] and seen[table[slot] - np.uint32(1)] != key:
+            slot = (slot + np.uint64(1)) & mask
+        if not table[slot]:
+            if _SLOTS_A_KEY * count >= len(table):
+                return row, count
+            seen[count], firsts[count] = key, row
+            count += 1
+            table[slot] = count
+        codes[row] = table[slot] - 1
+    return len(keys), count
+
+
 def first_seen(keys: Keys) -> tuple[Codes, Codes]:
     """A code for each key, counting up as new keys appear, and the first row of each code."""
+    # NumPy's arrays, unlike Numba's, lie in huge pages, where scattered reads are faster.
     codes, firsts = np.empty(len(keys), np.uint32), np.empty(len(keys), np.uint32)
-    row, count, bits = 0, 0, _FIRST_BITS
-    while row < len(keys):
-        # Each row is a key and its code plus one. A table half full gives way to a larger one.
-        table = np.zeros((1 << bits, 2), np.uint64)
-        for code in range(count):
-            key = keys[firsts[code]]
-            slot = _slot_of(key, table, bits)
-            table[slot, 0], table[slot, 1] = key, code + 1
-        while row < len(keys) and 2 * count < len(table):
-            slot = _slot_of(keys[row], table, bits)
-            if not table[slot, 1]:
-                firsts[count] = row
-                count += 1
-                table[slot, 0], table[slot, 1] = keys[row], count
-            codes[row] = table[slot, 1] - np.uint64(1)
-            row += 1
+    seen = np.empty(len(keys), np.uint64)
+    done, count, bits = 0, 0, min(_FIRST_BITS, (_SLOTS_A_KEY * len(keys)).bit_length())
+    while done < len(keys):
+        done, count = _fill(keys, codes, seen, firsts, np.zeros(1 << bits, np.uint32), bits, count)
         bits += 2
-    return codes, firsts[:count].copy()
+    return codes, firsts[:count]

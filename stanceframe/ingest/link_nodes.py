@@ -8,7 +8,7 @@ import polars as pl
 from stanceframe.ingest.arranging import find_posts
 from stanceframe.ingest.link_table import ENDS, LinkTable
 from stanceframe.ingest.link_units import UNSHARED, where_both_speak
-from stanceframe.ingest.numbering import number
+from stanceframe.ingest.numbering import number, order_of
 
 _HALF = np.uint64(32)
 _NO_ROW = pl.lit(None, pl.UInt32)
@@ -47,20 +47,15 @@ def in_link_order(links: pl.DataFrame, repairs: Counter[str]) -> pl.DataFrame:
     pairs = links["source"].to_numpy().astype(np.uint64)
     pairs <<= _HALF
     pairs |= links["target"].to_numpy()
-    # NumPy sorts plain numbers many times faster than Polars sorts rows.
     if not others:
-        pairs = pairs[(~loops).to_numpy()] if loops.any() else pairs
+        # The rows differ only in their ends, so the ends alone are sorted, with the loops last.
+        pairs[loops.arg_true().to_numpy()] = np.iinfo(np.uint64).max
         pairs.sort()
-        source, target = (pairs >> _HALF).astype(np.uint32), pairs.astype(np.uint32)
-        return links.head(len(pairs)).with_columns(source=source, target=target)
-    order = np.argsort(pairs)
-    pair = pl.col("pair")
-    tied = pl.DataFrame({"pair": pairs[order]}).with_row_index("place")
-    tied = tied.filter((pair == pair.shift(1)) | (pair == pair.shift(-1)))
-    places = tied["place"].to_numpy()
-    rows = order[places]
-    keys = links.select(others)[rows].insert_column(0, tied["pair"])
-    order[places] = rows[keys.to_struct().arg_sort().to_numpy()]
+        target = pairs.astype(np.uint32)
+        pairs >>= _HALF
+        ends = {"source": pairs.astype(np.uint32), "target": target}
+        return links.with_columns(**ends).head(links.height - int(loops.sum()))
+    order = order_of(pairs, links.select(others))
     return links[order[(~loops).to_numpy()[order]]]
 
 

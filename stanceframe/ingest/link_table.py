@@ -41,10 +41,9 @@ class LinkTable:
 
     def identified(self, roster: Roster, repairs: Counter[str]) -> Self:
         """With each speaker once in `ends`, in natural order, and without nobodies and bots."""
-        ends = self.ends.to_frame("name")
         if roster.changes.is_empty() and roster.bots.is_empty():
             return self
-        names = ends.select(roster.identify(pl.col("name"))).to_series()
+        names = pl.select(roster.identify(pl.lit(self.ends))).to_series()
         is_bot = names.is_in(roster.bots.implode()).fill_null(False)
         rows = self.rows
         for who, flags in (("an unknown speaker", names.is_null()), ("a bot", is_bot)):
@@ -68,8 +67,8 @@ def read_links(source: Source, every_kind: bool, repairs: Counter[str]) -> LinkT
     # Whole numbers are numbered far faster than text.
     if all(schema[end].is_integer() for end in ENDS) and schema["source"] == schema["target"]:
         types |= dict.fromkeys(ENDS, schema["source"])
-    rows = table.select(pl.col(name).cast(kind) for name, kind in types.items()).collect()
-    rows = _with_kinds_and_counts(rows, repairs)
+    table = table.select(pl.col(name).cast(kind) for name, kind in types.items())
+    rows = _with_counts(table.with_columns(kind=_kinds(table)).collect(), repairs)
     if not every_kind and source.kind != "links":
         rows = rows.filter(pl.col("kind").is_in(POST_KINDS)).cast({"kind": pl.Enum(POST_KINDS)})
     if rows["source"].has_nulls() or rows["target"].has_nulls():
@@ -83,9 +82,9 @@ def read_links(source: Source, every_kind: bool, repairs: Counter[str]) -> LinkT
     return LinkTable(_without_repeats(rows.with_columns(positions), repairs), ends.cast(pl.String))
 
 
-def _with_kinds_and_counts(rows: pl.DataFrame, repairs: Counter[str]) -> pl.DataFrame:
+def _with_counts(rows: pl.DataFrame, repairs: Counter[str]) -> pl.DataFrame:
     if "weight" not in rows.columns:
-        return rows.with_columns(kind=_kinds(rows), count=pl.lit(1, pl.Float32))
+        return rows.with_columns(count=pl.lit(1, pl.Float32))
     rows = rows.with_columns(pl.col("weight").cast(pl.Float32).fill_nan(None))
     if rows["weight"].is_infinite().any():
         raise InputError("a link's weight is infinite or above 1e38; a weight is a count")
@@ -95,22 +94,20 @@ def _with_kinds_and_counts(rows: pl.DataFrame, repairs: Counter[str]) -> pl.Data
     if (rows["weight"] < 0).any():
         blank = rows["weight"].is_null()
         rows = _without(rows, blank, "links with no weight in a signed network, left out", repairs)
-        signs = pl.Series(["negative", "positive"], dtype=kind_type(["negative", "positive"]))
-        kinds = pl.lit(signs.gather((rows["weight"] > 0).cast(pl.UInt32)))
-    else:
-        repairs["links with no weight, counted as 1"] += rows["weight"].null_count()
-        kinds = _kinds(rows)
-    return rows.with_columns(kind=kinds, count=weight.abs().fill_null(1)).drop("weight")
+        signs = pl.Series(["negative", "positive"], dtype=_kind_type(["negative", "positive"]))
+        rows = rows.with_columns(kind=signs.gather((rows["weight"] > 0).cast(pl.UInt32)))
+    repairs["links with no weight, counted as 1"] += rows["weight"].null_count()
+    return rows.with_columns(count=weight.abs().fill_null(1)).drop("weight")
 
 
-def kind_type(kinds: list[str]) -> pl.Enum:
+def _kind_type(kinds: list[str]) -> pl.Enum:
     return pl.Enum([*POST_KINDS, *sorted(set(kinds) - set(POST_KINDS))])
 
 
-def _kinds(rows: pl.DataFrame) -> pl.Expr:
-    if "kind" not in rows.columns:
-        return pl.lit("link", kind_type(["link"]))
-    written = rows["kind"].unique()
+def _kinds(table: pl.LazyFrame) -> pl.Expr:
+    if "kind" not in table.collect_schema():
+        return pl.lit("link", _kind_type(["link"]))
+    written = table.select("kind").unique().collect().to_series()
     word = pl.col("kind").str.strip_chars().str.to_lowercase().str.replace_all(r"[\s-]+", "_")
     named = pl.when(is_missing(pl.col("kind"), any_case=True)).then(pl.lit("link")).otherwise(word)
     kinds = written.to_frame().select(named.replace(_KIND_OF)).to_series()
@@ -119,7 +116,7 @@ def _kinds(rows: pl.DataFrame) -> pl.Expr:
             f"the links are of {kinds.n_unique():,} kinds, and the limit is {_MOST_KINDS}; "
             "the column `kind` should hold words such as repost, reply or mention"
         )
-    kinds = kinds.cast(kind_type(kinds.unique().to_list()))
+    kinds = kinds.cast(_kind_type(kinds.unique().to_list()))
     if kinds.n_unique() == 1:
         return pl.lit(kinds[0], kinds.dtype)
     return pl.col("kind").replace_strict(written, kinds, return_dtype=kinds.dtype)

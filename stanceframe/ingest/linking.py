@@ -2,10 +2,12 @@
 
 from collections import Counter
 
+import numpy as np
 import polars as pl
 
 from stanceframe.data.corpus import POST_KINDS
 from stanceframe.ingest.arranging import find_posts
+from stanceframe.ingest.numbering import number_rows
 
 _MENTION = pl.Schema(
     {"post": pl.UInt32, "target_post": pl.UInt32, "named": pl.String, "offset": pl.UInt32}
@@ -68,15 +70,14 @@ def link(
 
 
 def _number_speakers(voices: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
-    speakers = (
-        voices.drop_nulls("speaker")
-        .group_by("unit", "speaker", maintain_order=True)
-        .agg(posts=pl.col("wrote").sum())
-        .sort("unit", maintain_order=True)
-        .with_row_index("node")
-    )
-    numbered = voices.join(speakers, on=["unit", "speaker"], how="left", maintain_order="left")
-    return speakers, numbered["node"]
+    codes, firsts = number_rows(voices.select("unit", "speaker"))
+    posts = np.bincount(codes.filter(voices["wrote"]).to_numpy(), minlength=len(firsts))
+    found = voices[firsts].select("unit", "speaker", posts=pl.Series(posts, dtype=pl.UInt32))
+    speakers = found.with_row_index("code").drop_nulls("speaker").sort("unit", maintain_order=True)
+    speakers = speakers.with_row_index("node")
+    nodes = pl.repeat(None, len(firsts), dtype=pl.UInt32, eager=True)
+    nodes.scatter(speakers["code"], speakers["node"])
+    return speakers.drop("code"), nodes.gather(codes).alias("node")
 
 
 def _quotes(posts: pl.DataFrame, repairs: Counter[str]) -> pl.DataFrame:

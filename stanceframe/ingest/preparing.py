@@ -11,7 +11,7 @@ from stanceframe.ingest.conversations import with_blanks_filled, with_conversati
 from stanceframe.ingest.dataset import Dataset
 from stanceframe.ingest.link_table import LinkTable, read_links
 from stanceframe.ingest.parents import has_two_levels, mend_parents, probe_of, without_strangers
-from stanceframe.ingest.speakers import Roster, make_roster, written_names
+from stanceframe.ingest.speakers import Roster, make_roster
 from stanceframe.ingest.units import survey_conversations
 from stanceframe.plugin.context import Context
 
@@ -41,12 +41,9 @@ def prepare(
     if probe.is_empty() and (links is None or links.rows.is_empty()):
         raise InputError(f"{dataset.name} holds no {source.kind}")
 
-    written = written_names(posts)
-    if links is not None:
-        ends = links.ends.to_frame("written").with_columns(posts=pl.lit(0, pl.UInt32))
-        written = pl.concat([written, ends])
-    roster = make_roster(written, source.names, dataset.bots, dataset.keep, repairs)
-    if not written.select(roster.identify(pl.col("written")).count()).item():
+    ends = pl.Series(dtype=pl.String) if links is None else links.ends
+    roster = make_roster(posts, ends, dataset, repairs)
+    if probe.height and not probe.select(roster.identify(pl.col("speaker")).count()).item():
         context.note(
             "no speaker is known: the authors were removed from the export, or their column is "
             "blank; export it with pseudonyms, or name another column with reader.speaker=COLUMN"

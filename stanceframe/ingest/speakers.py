@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
-from stanceframe.text.missing import is_missing
+from stanceframe.ingest.dataset import Dataset
+from stanceframe.text.missing import MISSING, is_missing
 
 # What platforms and exporters write in place of an account, as a whole name in any letter case.
 _PLACEHOLDERS = (
@@ -17,9 +18,12 @@ _PLACEHOLDERS = (
     r"anonym|anonyme|an[oó]nim[oa]|аноним|гость|匿名(?:用户)?|已注销(?:用户)?|[账帐]号已注销",
 )
 _PLACEHOLDER = rf"^[\[(<]?(?:{'|'.join(_PLACEHOLDERS)})[\])>]?$"
+_PLAIN = r"^[a-z0-9][a-z0-9_.:-]*$"
+_PLAIN_PLACEHOLDER = rf"{_PLACEHOLDER}|^(?:{'|'.join(map(pl.escape_regex, MISSING))})$"
 _PREFIX = r"^(?:@|/?u/)"
 # In shorter names, such as `a` and `A`, case is more likely to be meant.
 _LEAST_FOR_CASE = 3
+_LEAST_CODES = 20
 _NAME_COLUMNS = ("speaker", "reply_to_speaker")
 
 
@@ -65,36 +69,38 @@ class Roster:
         return posts.with_columns(each for name, each in columns.items() if name in present)
 
 
-def written_names(posts: pl.LazyFrame) -> pl.DataFrame:
-    """Each name as `written` anywhere in the posts, and the number of `posts` under it."""
+def _written_names(posts: pl.LazyFrame, others: pl.Series, wanted: pl.Expr) -> pl.DataFrame:
+    """Each `wanted` name as `written` in the posts or in `others`, with its number of `posts`."""
     places = {
         "reply_to_speaker": pl.col("reply_to_speaker"),
         "quoted_speakers": pl.col("quoted_speakers").explode(),
         "quote_spans": pl.col("quote_spans").explode().struct["speaker"],
     }
     present = posts.collect_schema()
-    found = [posts.group_by(written="speaker").agg(posts=pl.len())] + [
-        posts.select(written=each.unique(), posts=pl.lit(0, pl.UInt32))
-        for name, each in places.items()
-        if name in present
-    ]
-    return pl.concat(found).drop_nulls("written").collect()
+    named = [posts.select(written=each) for name, each in places.items() if name in present]
+    named = [each.filter(wanted).unique() for each in named]
+    named.append(others.to_frame("written").lazy().filter(wanted))
+    authors = posts.select(written="speaker").filter(wanted).group_by("written")
+    silent = pl.concat(named).with_columns(posts=pl.lit(0, pl.UInt32))
+    return pl.concat([authors.agg(posts=pl.len()), silent]).collect()
 
 
 def make_roster(
-    written: pl.DataFrame,
-    names: pl.LazyFrame | None,
-    bots: Sequence[str],
-    keep: Sequence[str],
-    repairs: Counter[str],
+    posts: pl.LazyFrame, others: pl.Series, dataset: Dataset, repairs: Counter[str]
 ) -> Roster:
-    """`written` is as `written_names` gives it. A name in `keep` is one person, as it is spelt."""
-    handles = _handles(names)
+    """`others` are more names, such as the ends of links."""
+    handles, keep = _handles(dataset.source.names), dataset.keep
     name, speaker = pl.col("written"), pl.col("speaker")
-    words = written.filter(name.str.contains(r"\D|^$"), ~name.is_in(keep))
-    words = words.with_columns(key=name_key(name))
-    is_nobody = is_missing(bare(name)) | pl.col("key").str.contains(_PLACEHOLDER)
-    is_nobody = words.select(is_nobody & ~bare(name).is_in(keep)).to_series()
+    # Most names are their own key, and matter only if a name that is not has the same key.
+    is_plain = name.str.contains(_PLAIN) & ~name.str.contains(_PLAIN_PLACEHOLDER)
+    written = _written_names(posts, others, ~is_plain)
+    keys = pl.concat([written["written"], handles["name"]]).to_frame("key")
+    if keys.height:
+        is_twin = name.is_in(keys.select(name_key(pl.col("key")).implode()).to_series())
+        written = pl.concat([written, _written_names(posts, others, is_plain & is_twin)])
+
+    words = written.filter(~name.is_in(keep)).with_columns(key=name_key(name))
+    is_nobody = words.select(is_placeholder(name) & ~bare(name).is_in(keep)).to_series()
     # An id that has a handle is an account, whatever it looks like.
     people = words.filter(~is_nobody, ~name.is_in(handles["speaker"].implode()))
     merged = _merged_spellings(people)
@@ -103,12 +109,17 @@ def make_roster(
     nobodies = words.filter(is_nobody).select("written", speaker=pl.lit(None, pl.String))
     changes = pl.concat([_by_handle(people, handles), merged, nobodies])
     roster = Roster(changes.unique("written", keep="first"), pl.Series(dtype=pl.String), handles)
-    if not bots:
-        return roster
-    keys = pl.select(name_key(pl.lit(pl.Series(bots))).implode()).to_series()
-    by_id = written.filter(name_key(name).is_in(keys)).select(speaker=roster.identify(name))
-    by_handle = handles.filter(name_key(pl.col("name")).is_in(keys)).select(speaker)
-    return Roster(roster.changes, pl.concat([by_id, by_handle])["speaker"].drop_nulls(), handles)
+    return replace(roster, bots=_bots(dataset.bots, written, roster))
+
+
+def _bots(names: Sequence[str], written: pl.DataFrame, roster: Roster) -> pl.Series:
+    """The speakers whose id or handle is one of `names`, in any spelling."""
+    name = pl.col("written")
+    keys = pl.select(written=name_key(pl.lit(pl.Series(names, dtype=pl.String))))
+    is_bot = name_key(name).is_in(keys["written"].implode())
+    spellings = pl.concat([keys, written.select(name).filter(is_bot)])
+    by_handle = roster.handles.rename({"name": "written"}).filter(is_bot)["speaker"]
+    return pl.concat([spellings.select(roster.identify(name)).to_series(), by_handle]).drop_nulls()
 
 
 def _handles(names: pl.LazyFrame | None) -> pl.DataFrame:
@@ -141,7 +152,7 @@ def _are_codes(names: pl.Series) -> bool:
     lengths = names.str.len_bytes()
     alike = names.filter(lengths == lengths.mode().min())
     mixed = alike.str.contains(r"^[\w+/=-]*[a-z0-9][A-Z][\w+/=-]*$")
-    return 4 * len(alike) >= 3 * len(names) and 5 * int(mixed.sum()) >= len(alike)
+    return 4 * len(alike) >= 3 * len(names) and int(mixed.sum()) >= _LEAST_CODES
 
 
 def _by_handle(people: pl.DataFrame, handles: pl.DataFrame) -> pl.DataFrame:

@@ -59,6 +59,6 @@ def test_spellings_of_a_name_join_the_commonest_in_every_batch():
     assert "Ann" in column(stem(table, reader__keep="Ann"))
 
 
-@pytest.mark.parametrize("script", ["a A>1", "aZ3k az3K>1 Qw9x>2 b7Tt>3"])
+@pytest.mark.parametrize("script", ["a A>1", " ".join(f"aZ{n} Az{n}" for n in range(10, 40))])
 def test_case_is_kept_in_letters_and_generated_ids(script):
     assert stem(posts(script)).speakers.height == len(script.split())
