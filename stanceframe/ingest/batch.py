@@ -50,7 +50,8 @@ class Batch:
 
     @property
     def size(self) -> int:
-        return int(self.conversations["posts"].sum()) + int(self.conversations["links"].sum())
+        """The number of posts and links, where a long post counts as several."""
+        return int(self.conversations["size"].sum())
 
     def scan(self) -> pl.LazyFrame:
         if isinstance(self.rows, Path):

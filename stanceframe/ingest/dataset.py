@@ -74,7 +74,7 @@ def open_dataset(data: Data, reader: Choice, context: Context) -> Dataset:
         else:
             source = reader.component.read_frame(frame, context)
     options = reader.component
-    if options.topic and not source.topic_applied and (source.reader or reader.name) != "table":
+    if options.topic and not source.topic_applied:
         source = _with_topic(source, options.topic)
     if options.pool:
         source = _pooled(source, options.pool)

@@ -56,7 +56,7 @@ def in_link_order(links: pl.DataFrame, repairs: Counter[str]) -> pl.DataFrame:
         ends = {"source": pairs.astype(np.uint32), "target": target}
         return links.with_columns(**ends).head(links.height - int(loops.sum()))
     order = order_of(pairs, links.select(others))
-    return links[order[(~loops).to_numpy()[order]]]
+    return links[pl.Series(order).filter(~loops.gather(order))]
 
 
 def _varies(column: pl.Series) -> bool:

@@ -78,7 +78,9 @@ def _with_conversations(
     rows: pl.DataFrame, conversations: pl.DataFrame, posts: pl.LazyFrame
 ) -> pl.DataFrame:
     named = pl.col("conversation_id")
-    found = [pl.when(named.is_in(conversations["conversation_id"].implode())).then(named)]
+    found: list[pl.Expr] = [
+        pl.when(named.is_in(conversations["conversation_id"].implode())).then(named)
+    ]
     if columns := [name for name in ("post", "target_post") if name in rows.columns]:
         wanted = pl.concat(rows[name].alias("id") for name in columns).unique().to_frame()
         homes = posts.select("id", named).join(wanted.lazy(), on="id", how="semi").unique()

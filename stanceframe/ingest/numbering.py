@@ -33,7 +33,8 @@ def number(*columns: pl.Series) -> tuple[list[pl.Series], pl.Series]:
             return _number_dense(columns, most + 1)
     numbered = _side_by_side(lambda each: number_rows(each.to_frame()), columns)
     found = [each.gather(firsts) for each, (_, firsts) in zip(columns, numbered, strict=True)]
-    distinct = pl.concat(found).unique().sort()
+    both = pl.concat(found)
+    distinct = both.gather(number_rows(both.to_frame())[1]).sort()
     if distinct.dtype == pl.String:
         distinct = distinct.gather(np.argsort(distinct.str.len_bytes().to_numpy(), kind="stable"))
 

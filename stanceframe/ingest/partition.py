@@ -7,7 +7,6 @@ from pathlib import Path
 
 import polars as pl
 
-from stanceframe.config.composition import create
 from stanceframe.data.source import GOLD_COLUMNS, POST_COLUMNS, QUOTE_COLUMNS
 from stanceframe.ingest.batch import Batch
 from stanceframe.ingest.dataset import Dataset, reading
@@ -18,29 +17,28 @@ from stanceframe.ingest.link_units import (
     place_links,
 )
 from stanceframe.ingest.preparing import Prepared, prepare
-from stanceframe.ingest.sampling import SAMPLE_SIZE as SAMPLE_SIZE
-from stanceframe.ingest.sampling import sample as sample
 from stanceframe.ingest.units import WHOLE_INPUT, group_conversations
 from stanceframe.plugin.context import Context
 from stanceframe.plugin.scope import Scope
 
 BATCH_SIZE = 250_000
+# Towards the size of a batch, this much text counts as a post.
+_BYTES_A_POST = 500
+_LEAST_ROW_GROUP = 100
 
 
 def partition(
     dataset: Dataset,
-    scope: Scope | str,
+    scope: Scope,
     needs: Iterable[str],
     context: Context,
     batch_size: int = BATCH_SIZE,
 ) -> list[Batch]:
     """Batches of about `batch_size` posts and links in order of unit, with what `needs` asks for.
 
-    More posts than that are sorted into batches on disk, so that no step holds all of them.
+    Long texts make for fewer posts. The posts of several batches are sorted on disk, so that no
+    step holds all of them.
     """
-    if isinstance(scope, str):
-        scope = create("scope", scope)
-    assert isinstance(scope, Scope)
     needs = frozenset(needs)
     repairs: Counter[str] = Counter()
     with context.stage("read"), reading(dataset.name):
@@ -72,7 +70,10 @@ def _in_units(
     prepared: Prepared, scope: Scope, repairs: Counter[str], context: Context
 ) -> tuple[LinkTable | None, pl.DataFrame]:
     """The links and the conversations, each placed in its unit."""
-    posts, links, survey = prepared.posts, prepared.links, prepared.survey
+    links, survey = prepared.links, prepared.survey
+    # A bot is in every thread, and would pass for someone whom the threads share.
+    is_person = ~pl.col("speaker").is_in(prepared.roster.bots.implode())
+    posts = prepared.posts.with_columns(speaker=pl.when(is_person).then("speaker"))
     if links is None:
         return None, group_conversations(survey, scope, posts, context)
     has_posts = not survey.is_empty()
@@ -96,8 +97,8 @@ def _cut(
     table: pl.LazyFrame, conversations: pl.DataFrame, batch_size: int, context: Context
 ) -> list[tuple[pl.DataFrame | Path, pl.DataFrame]]:
     """The posts and the conversations of each batch."""
-    rows = conversations["posts"].cast(pl.Int64) + conversations["links"]
-    pool_start = pl.when(pl.col("pool").is_first_distinct()).then(rows.cum_sum() - rows)
+    conversations, size = _with_sizes(conversations, table), pl.col("size")
+    pool_start = pl.when(pl.col("pool").is_first_distinct()).then(size.cum_sum() - size)
     numbered = conversations.with_columns(_batch=(pool_start.forward_fill() // batch_size).rle_id())
     parts = numbered.partition_by("_batch", include_key=False)
     if len(parts) <= 1:
@@ -109,6 +110,8 @@ def _cut(
         pl.PartitionBy(folder, key="_batch", include_key=False),
         compression="lz4",
         statistics=False,
+        # Every batch's file holds back a row group. Together these come to about one batch.
+        row_group_size=max(_LEAST_ROW_GROUP, int(conversations["posts"].sum()) // len(parts) ** 2),
         maintain_order=False,
     )
     no_posts = pl.DataFrame(schema=table.collect_schema())
@@ -116,6 +119,17 @@ def _cut(
         (folder / f"_batch={number}" if part["posts"].sum() else no_posts, part)
         for number, part in enumerate(parts)
     ]
+
+
+def _with_sizes(conversations: pl.DataFrame, table: pl.LazyFrame) -> pl.DataFrame:
+    posts = pl.col("posts").cast(pl.Int64)
+    if "text" not in table.collect_schema():
+        return conversations.with_columns(size=posts + pl.col("links"))
+    lengths = table.select("conversation_id", length=pl.col("text").str.len_bytes().cast(pl.Int64))
+    totals = lengths.group_by("conversation_id").sum().collect()
+    sized = conversations.join(totals, on="conversation_id", how="left", maintain_order="left")
+    size = pl.max_horizontal(posts, pl.col("length") // _BYTES_A_POST) + pl.col("links")
+    return sized.with_columns(size=size).drop("length")
 
 
 def _share(links: LinkTable | None, conversations: pl.DataFrame) -> LinkTable | None:

@@ -5,7 +5,7 @@ import pytest
 
 from stanceframe import InputError
 from tests.debates import assert_same, edges, posts, stem
-from tests.ingest.test_links import corpus, spelt
+from tests.ingest.loading import corpus, spelt
 from tests.reading import repair
 
 CHAIN = [("bo", "ann", "reply"), ("cy", "bo", "reply"), ("di", "cy", "reply")]

@@ -5,46 +5,19 @@ from collections import Counter
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
-
-from stanceframe import Context, InputError, Source
-from stanceframe.ingest.dataset import Dataset
-from stanceframe.ingest.partition import partition
-from stanceframe.ingest.sampling import sample, with_text
 from stanceframe_scopes.given import Conversation, Topic, Tree
-from tests.debates import posts
-from tests.reading import repair
 
-_CONTEXT = Context()
+from stanceframe import InputError
+from stanceframe.ingest.sampling import sample, with_text
+from tests.debates import posts
+from tests.ingest.loading import batches, corpus, spelt
+from tests.reading import repair
 
 
 def links(script, **columns):
     """Each word of `script` is `source>target`."""
     pairs = [word.split(">") for word in script.split()]
     return pl.DataFrame(pairs, ["source", "target"], orient="row").hstack(pl.DataFrame(columns))
-
-
-def batches(table, beside=None, scope=Topic, needs=("links",), size=1000, bots=(), names=None):
-    kind = "posts" if "id" in table.columns else "links"
-    source = Source(
-        table.lazy(), kind, links=None if beside is None else beside.lazy(), names=names
-    )
-    dataset = Dataset(source, "table", bots, (), _CONTEXT.scratch)
-    return partition(dataset, scope(), needs, _CONTEXT, size)
-
-
-def corpus(*tables, **options):
-    [batch] = batches(*tables, **options)
-    return batch.load()[0]
-
-
-def spelt(found, *more):
-    """Each link as `unit source>target`, with the columns in `more`."""
-    names, units = found.speakers["speaker"], found.units["name"].gather(found.speakers["unit"])
-    assert units.gather(found.links["source"]).equals(units.gather(found.links["target"]))
-    return [
-        " ".join([units[source], f"{names[source]}>{names[target]}", *map(str, rest)])
-        for source, target, *rest in found.links.select("source", "target", *more).rows()
-    ]
 
 
 def test_a_table_of_links_is_one_unit_with_the_columns_of_any_corpus():

@@ -4,10 +4,12 @@ from uuid import UUID
 import pandas as pd
 import polars as pl
 import pytest
+from stanceframe_scopes.given import Conversation
 
 import stanceframe
 from stanceframe import InputError
 from tests.debates import assert_same, column, posts, stem
+from tests.ingest.loading import batches, corpus
 from tests.reading import write
 
 THREADS = pl.concat(
@@ -134,3 +136,33 @@ def test_copies_of_a_post_complete_each_other_in_any_order():
     )
     assert stem(table).interactions.height == 3
     assert_same(stem(table), stem(table.reverse()))
+
+
+def test_long_texts_make_smaller_batches_where_text_is_read():
+    table = THREADS.with_columns(text=pl.lit("word " * 1000))
+    with_text, without = (
+        batches(table, scope=Conversation, needs=needs, size=20) for needs in (["text"], [])
+    )
+    assert (len(with_text), len(without)) == (4, 1)
+
+
+def test_a_scope_sees_no_gold_and_no_bot_and_gives_titles():
+    class Together(stanceframe.Scope):
+        def group(self, conversations, posts, context):
+            seen = posts.collect()
+            assert "stance" not in seen.columns
+            assert set(seen["speaker"]) == {"ann", "bob", "cy", None}
+            return conversations.select("conversation_id", unit=pl.lit("u"), title=pl.lit("Both"))
+
+    found = corpus(THREADS.with_columns(stance=pl.lit("pro")), scope=Together, bots=["dee"])
+    assert found.units.rows() == [(0, "u", None, "Both")]
+    assert set(found.posts["topic"]) == {"guns", None}
+
+
+def test_a_scope_that_leaves_a_conversation_out_is_refused():
+    class Forgetful(Conversation):
+        def group(self, conversations, posts, context):
+            return super().group(conversations, posts, context)[1:]
+
+    with pytest.raises(stanceframe.ComponentError, match="Forgetful must give each"):
+        corpus(THREADS, scope=Forgetful)
