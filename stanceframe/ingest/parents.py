@@ -141,9 +141,10 @@ def without_strangers(
 
 
 def has_two_levels(probe: pl.DataFrame) -> bool:
-    """Whether replies stop two levels below an opening post: comments, and replies to those."""
+    """Whether replies gather under comments, and go no deeper than two levels below an opener."""
     deeper = replies = probe.filter(_NAMES_PARENT)
     for _ in range(2):
         answered = deeper.select("conversation_id", reply_to="id")
         deeper = replies.join(answered, on=["conversation_id", "reply_to"], how="semi")
-    return bool(replies.height) and deeper.is_empty()
+    has_siblings = replies.select("conversation_id", "reply_to").is_duplicated().any()
+    return has_siblings and deeper.is_empty()

@@ -1,21 +1,19 @@
 """Cut tables into batches as if a reader had given them."""
 
-from stanceframe_scopes.given import Topic
-
-from stanceframe import Context, Source
+from stanceframe import Context, Source, create
 from stanceframe.ingest.dataset import Dataset
 from stanceframe.ingest.partition import partition
 
 _CONTEXT = Context()
 
 
-def batches(table, beside=None, scope=Topic, needs=("links",), size=1000, bots=(), names=None):
+def batches(table, beside=None, scope="topic", needs=("links",), size=1000, bots=(), names=None):
     kind = "posts" if "id" in table.columns else "links"
     source = Source(
         table.lazy(), kind, links=None if beside is None else beside.lazy(), names=names
     )
     dataset = Dataset(source, "table", bots, (), _CONTEXT.scratch)
-    return partition(dataset, scope(), needs, _CONTEXT, size)
+    return partition(dataset, create("scope", scope), needs, _CONTEXT, size)
 
 
 def corpus(*tables, **options):

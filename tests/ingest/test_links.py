@@ -5,7 +5,6 @@ from collections import Counter
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
-from stanceframe_scopes.given import Conversation, Topic, Tree
 
 from stanceframe import InputError
 from stanceframe.ingest.sampling import sample, with_text
@@ -72,11 +71,11 @@ def test_integer_ids_give_what_their_digits_give(scale):
 @pytest.mark.parametrize(
     ("columns", "scope", "units"),
     [
-        ({"topic": ["x", "y", None]}, Topic, ["all", "x", "y"]),
-        ({"conversation_id": ["1", "2", "2"]}, Topic, ["all"]),
-        ({"conversation_id": ["1", "2", "2"]}, Conversation, ["1", "2"]),
-        ({"conversation_id": ["1", "2", "2"]}, Tree, ["1", "2"]),
-        ({"conversation_id": ["1", "2", None], "topic": ["x", "y", "y"]}, Topic, ["x", "y"]),
+        ({"topic": ["x", "y", None]}, "topic", ["all", "x", "y"]),
+        ({"conversation_id": ["1", "2", "2"]}, "topic", ["all"]),
+        ({"conversation_id": ["1", "2", "2"]}, "conversation", ["1", "2"]),
+        ({"conversation_id": ["1", "2", "2"]}, "tree", ["1", "2"]),
+        ({"conversation_id": ["1", "2", None], "topic": ["x", "y", "y"]}, "topic", ["x", "y"]),
     ],
 )
 def test_links_follow_their_topics_and_conversations(columns, scope, units):
@@ -127,7 +126,7 @@ def test_other_kinds_are_loaded_only_on_demand():
 
 def test_a_link_serves_the_tree_of_its_post_or_those_with_both_its_ends():
     beside = links("eve>cy bo>ann ann>cy", target_post=["3", None, None])
-    found = corpus(posts("ann bo>1 cy di>3"), beside, scope=Tree)
+    found = corpus(posts("ann bo>1 cy di>3"), beside, scope="tree")
     assert spelt(found)[2:] == ["c/1 bo>ann", "c/3 eve>cy"]
     assert repair(found, "share no unit") == 1
 
@@ -138,7 +137,7 @@ def test_reposts_of_lone_posts_with_no_topic_are_one_network():
     assert spelt(corpus(lone, reposts)) == ["all di>ann", "all di>bo", "all eve>gone"]
 
 
-@pytest.mark.parametrize("scope", [Topic, Conversation, Tree])
+@pytest.mark.parametrize("scope", ["topic", "conversation", "tree"])
 def test_neither_row_order_nor_batch_size_matters(scope):
     beside = pl.concat([BESIDE, BESIDE.drop_nulls("topic")]).with_columns(weight=pl.row_index() + 1)
     whole = corpus(THREADS, beside, scope=scope)

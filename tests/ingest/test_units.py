@@ -4,7 +4,6 @@ from uuid import UUID
 import pandas as pd
 import polars as pl
 import pytest
-from stanceframe_scopes.given import Conversation
 
 import stanceframe
 from stanceframe import InputError
@@ -141,7 +140,7 @@ def test_copies_of_a_post_complete_each_other_in_any_order():
 def test_long_texts_make_smaller_batches_where_text_is_read():
     table = THREADS.with_columns(text=pl.lit("word " * 1000))
     with_text, without = (
-        batches(table, scope=Conversation, needs=needs, size=20) for needs in (["text"], [])
+        batches(table, scope="conversation", needs=needs, size=20) for needs in (["text"], [])
     )
     assert (len(with_text), len(without)) == (4, 1)
 
@@ -160,9 +159,9 @@ def test_a_scope_sees_no_gold_and_no_bot_and_gives_titles():
 
 
 def test_a_scope_that_leaves_a_conversation_out_is_refused():
-    class Forgetful(Conversation):
+    class Forgetful(stanceframe.Scope):
         def group(self, conversations, posts, context):
-            return super().group(conversations, posts, context)[1:]
+            return conversations.with_columns(unit="conversation_id")[1:]
 
     with pytest.raises(stanceframe.ComponentError, match="Forgetful must give each"):
         corpus(THREADS, scope=Forgetful)
