@@ -1,6 +1,7 @@
 """Cluster the profiles of threads into debates, and place any thread in one or in none."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -27,11 +28,12 @@ _FEATURES_OF_A_CLUSTER = 200
 # Cosines: the least for two neighbours; for two clusters to merge; for a thread to join a debate;
 # and to join one with which it has no speaker in common.
 _NEAR, _MERGES, _JOINS, _JOINS_AS_STRANGER = 0.15, 0.3, 0.25, 0.6
+# A cosine below this counts as 0.
+_SLIGHT = 0.1
 # The same people debate many questions, so speakers count for less in merging than words do.
 _SPEAKERS_IN_MERGING = 0.5
-# Modularity overlooks small clusters in a large graph, so the resolution grows with the graph.
-_PLAIN_SIZE, _RESOLUTION_POWER = 5, 0.2
-_REFINEMENTS = 2
+# Of splitting, of merging and of placing.
+_ROUNDS = 2
 _ROWS_AT_ONCE = 1000
 
 
@@ -57,7 +59,7 @@ class Debates:
             rows = rows_of(products)
             itself = (products.indices == own[block][rows]) * squared_lengths(profiles[block])[rows]
             rest = lengths[products.indices] - np.sign(itself) * (2 * products.data - itself)
-            cosines = with_data(products, (products.data - itself) / np.sqrt(rest.clip(_NEAR**2)))
+            cosines = with_data(products, (products.data - itself) / np.sqrt(rest.clip(_SLIGHT**2)))
             best = largest(only(cosines, cosines.data >= _JOINS), 1)
             if not best.nnz:
                 continue
@@ -72,22 +74,35 @@ class Debates:
 def cluster(
     profiles: csr_array, attendance: csr_array, first_speaker: int, resolution: float
 ) -> Ints:
-    """Each thread's debate, or `NONE`: split too finely, merge what is alike, then tidy up."""
+    """Each thread's debate, or `NONE`: split too finely, merge what is alike, and place anew."""
     neighbours = _neighbours(profiles, _NEAR, _NEIGHBOURS)
-    scale = max(1, (profiles.shape[0] / _PLAIN_SIZE) ** _RESOLUTION_POWER)
-    labels = _leiden(neighbours, resolution * scale, modularity=True)
-    labels = _renumbered(np.where(np.diff(neighbours.indptr) > 0, labels, NONE), 1)
+    labels = np.where(np.diff(neighbours.indptr) > 0, 0, NONE)
+    for _ in range(_ROUNDS):
+        labels = _split(labels, neighbours, resolution)
+    for _ in range(_ROUNDS):
+        labels = _merge(labels, profiles, first_speaker, resolution * _MERGES)
+    for _ in range(_ROUNDS):
+        labels = _without_singletons(labels)
+        labels = Debates.of(labels, profiles, attendance).place(profiles, attendance, labels)
+    return _without_singletons(labels)
 
+
+def _split(labels: Ints, graph: csr_array, resolution: float) -> Ints:
+    """Cluster each cluster by itself, as modularity overlooks what is small beside the whole."""
+    members, finer, count = _members(labels), labels.copy(), 0
+    for start, stop in pairwise(members.indptr):
+        nodes = members.indices[start:stop]
+        finer[nodes] = count + _leiden(graph[nodes][:, nodes], resolution, modularity=True)
+        count = finer[nodes].max() + 1
+    return finer
+
+
+def _merge(labels: Ints, profiles: csr_array, first_speaker: int, least: float) -> Ints:
+    """Join clusters whose centres are, on average, `least` alike or more."""
     centres = unit_rows(largest(_members(labels) @ profiles, _FEATURES_OF_A_CLUSTER))
     factors: Floats = np.where(centres.indices < first_speaker, 1, _SPEAKERS_IN_MERGING**0.5)
-    least = resolution * _MERGES
-    alike = _neighbours(with_data(centres, centres.data * factors), least / 3, _THREADS_A_FEATURE)
-    labels = _renumbered(np.r_[_leiden(alike, least, modularity=False), NONE][labels], 2)
-
-    for _ in range(_REFINEMENTS):
-        debates = Debates.of(labels, profiles, attendance)
-        labels = _renumbered(debates.place(profiles, attendance, labels), 2)
-    return labels
+    alike = _neighbours(with_data(centres, centres.data * factors), _SLIGHT, _THREADS_A_FEATURE)
+    return np.asarray(np.r_[_leiden(alike, least, modularity=False), NONE][labels])
 
 
 def _neighbours(vectors: csr_array, least: float, count: int) -> csr_array:
@@ -117,9 +132,9 @@ def _leiden(graph: csr_array, resolution: float, *, modularity: bool) -> Ints:
     return np.array([found[node] for node in range(nodes)])
 
 
-def _renumbered(labels: Ints, fewest: int) -> Ints:
-    """Number from 0 the clusters that have at least the `fewest` members, and dissolve the rest."""
-    kept = np.bincount(labels[labels != NONE]) >= fewest
+def _without_singletons(labels: Ints) -> Ints:
+    """Number from 0 the clusters that have several members, and dissolve the rest."""
+    kept = np.bincount(labels[labels != NONE]) > 1
     return np.asarray(np.r_[np.where(kept, np.cumsum(kept) - 1, NONE), NONE][labels])
 
 

@@ -19,13 +19,10 @@ from stanceframe_scopes.discovery.sparse import (
     unit_rows,
     with_data,
 )
+from stanceframe_scopes.discovery.subjects import subject_words
 
 # The most words, and the most speakers, that describe a thread.
 _FEATURES = 40
-# Clumping is counted this many standard errors short.
-_CAUTION = 2.0
-# With less than this for the mean word, all threads are worded alike, and words are ignored.
-_LEAST_CLUMPING = 0.005
 # Each further speaker who uses a word adds less, as does each further post of a speaker.
 _DAMPING = 0.7
 # Words whose weights have this sum of squares make half of a profile, and speakers the rest.
@@ -48,15 +45,12 @@ class Profiler:
 
     @classmethod
     def learn(cls, sample: Threads) -> Self:
-        weights, threads = _clumping(sample), sample.table.height
-        words = np.flatnonzero(weights > 0)
+        (words, weights), threads = subject_words(sample), sample.table.height
         speakers = sample.speakers.group_by("speaker").len().sort("speaker")
         speakers = speakers.select("speaker", weight=(threads / pl.col("len")).log1p())
         speakers = speakers.with_row_index("column")
         forums = sample.table["forum"].drop_nulls().unique().sort()
-        blind = cls(
-            words, weights[words], speakers, np.log1p(threads), forums, np.zeros(len(forums))
-        )
+        blind = cls(words, weights, speakers, np.log1p(threads), forums, np.zeros(len(forums)))
         if not len(words) or not len(forums):
             return replace(blind, forum_weights=np.full(len(forums), float(len(forums) > 1)))
         # Beside words, a sub-forum weighs as much as its threads are alike: "General" little.
@@ -98,15 +92,3 @@ class Profiler:
     def _forums(self, threads: Threads) -> csr_array:
         codes = threads.table["forum"].cast(pl.Enum(self.forums), strict=False).to_physical()
         return one_hot(codes.cast(pl.Int64).fill_null(NONE).to_numpy(), len(self.forums))
-
-
-def _clumping(sample: Threads) -> Floats:
-    """For each word, the log of how much more often than by chance two speakers of one thread
-    both use it. Subjects clump and function words do not, so no list of stop words is needed."""
-    counts, columns = sample.words.data.astype(np.float64), sample.words.indices
-    totals = np.bincount(columns, counts)
-    seen = np.bincount(columns, counts * (counts - 1) / 2)
-    expected = sample.word_pairs.sum() * totals * (totals - 1) / max(totals.sum(), 1) ** 2
-    surely = (seen - _CAUTION * np.sqrt(seen)).clip(0)
-    weights = np.log((surely + 1) / (expected + 1)).clip(0)
-    return np.asarray(weights * (weights @ totals > _LEAST_CLUMPING * totals.sum()))

@@ -58,7 +58,7 @@ class Threads:
 
     def rows(self, table: pl.DataFrame) -> Ints:
         """The place among these threads of each `thread` in the table."""
-        return table["thread"].cast(pl.Int64).to_numpy() - int(self.table["thread"][0])
+        return np.asarray(table["thread"].cast(pl.Int64) - self.table["thread"][0])
 
 
 def read_threads(
@@ -146,11 +146,13 @@ def _count(posts: pl.DataFrame, posts_read: int) -> Threads:
         pl.struct("thread", "timestamp", "is_reply", "id_length", "id", "text_length").arg_sort()
     )
     posts = posts.select("thread", "id", "speaker", "text")[keys.to_series()]
-    posts = posts.filter(pl.struct("thread", "id").is_first_distinct())
-    place = pl.int_range(pl.len()).over("thread")
-    posts = posts.filter(place < posts_read)
-    texts = posts.filter(place < _POSTS_FOR_TITLES).select("thread", "text")
-    openings = posts.filter(pl.col("thread").is_first_distinct())["text"]
+    is_repeat = (pl.col("id") == pl.col("id").shift()) & (pl.col("thread").diff() == 0)
+    row = pl.int_range(pl.len())
+    place = row - pl.when(pl.col("thread").is_first_distinct()).then(row).forward_fill()
+    posts = posts.filter(~is_repeat.fill_null(False)).with_columns(place=place)
+    posts = posts.filter(pl.col("place") < posts_read)
+    texts = posts.filter(pl.col("place") < _POSTS_FOR_TITLES).select("thread", "text")
+    openings = posts.filter(place=0)["text"]
     table = table.with_columns(pl.col("title").fill_null(_headline(pl.lit(openings))))
     return Threads(table, *_count_words(posts, table.height), speakers, texts)
 

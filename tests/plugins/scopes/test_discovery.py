@@ -23,13 +23,13 @@ CHINESE = {
 }
 
 
-def planted(subjects=SUBJECTS, threads=8, filler=FILLER, gap=" "):
+def planted(subjects=SUBJECTS, threads=8, filler=FILLER, gap=" ", words=8):
     """Threads on each subject, all among the same speakers. `subject` is the truth."""
     rng, rows = np.random.default_rng(0), []
-    for subject, words in subjects.items():
+    for subject, own in subjects.items():
         for thread in (f"{subject}{number}" for number in range(threads)):
             for post in range(20):
-                text = gap.join(rng.permutation([*rng.choice(filler, 8), *rng.choice(words, 2)]))
+                text = gap.join(rng.permutation([*rng.choice(filler, words), *rng.choice(own, 2)]))
                 parent = f"{thread}.{rng.integers(post)}" if post else None
                 speaker = f"s{rng.integers(40)}"
                 rows.append((thread, f"{thread}.{post}", parent, speaker, text, subject))
@@ -190,3 +190,12 @@ def test_a_debate_too_large_to_solve_at_once_is_cut_into_parts(monkeypatch):
 def test_a_thread_that_stands_alone_keeps_its_own_title():
     table = synthetic_debates(100, 2).with_columns(thread_title="On " + pl.col("conversation_id"))
     assert titles(grouped(table)) == {"c0": "On c0", "c1": "On c1"}
+
+
+def test_each_language_of_a_mixed_input_has_its_own_debates():
+    letters = list("abcdefghijklmnopqrstuvwxyz")
+    names = pl.col("conversation_id", "id", "reply_to", "subject")
+    ciphered = pl.col("text").str.replace_many(letters, letters[::-1])
+    table = planted(filler=FILLER + [word + "s" for word in FILLER], words=40)
+    table = pl.concat([table, table.with_columns(names + "'", text=ciphered)])
+    assert groups(table) == truth(table)
