@@ -33,7 +33,7 @@ _PARENT = ["parent", "replyto", "inreplyto", "repliedto", "replyingto"]
 _THREADS = ["conversation", "thread", "discussion", "debate", "submission"]
 _REPOSTED = ["retweeted", "retweet", "retweetedstatus", "reposted", "reblog"]
 # Where a row has both a submission and a comment on it, these mark the comment's columns.
-_OWN = ["comment", "reply", "child"]
+_OWN = ["comment", "child"]
 
 _IDS = ["id", *_joined(_POSTS, ["id"])]
 _HANDLES = ["username", "screenname", "handle", "login", "acct", "uniqueid"]
@@ -65,7 +65,7 @@ ALIASES: dict[str, list[list[str]]] = {
         ["chatid", "noteid", "awemeid", "commentpostid", "videoweburl", "videourl", "threadurl"],
     ],
     "text": [
-        _TEXTS,
+        _TEXTS + _either_way(_TEXTS, ["reply"]),
         ["textoriginal", "selftext"],
         ["reply", "child", "response"],
         ["textdisplay", "rawcontent"],
@@ -107,7 +107,9 @@ ALIASES |= {
 }
 # These outrank all other names: `comment_author` beside the submission's `author`.
 COMMENTS_OWN = {
-    "speaker": _either_way(_OWN, _SPEAKERS) + _joined(["commenter"], ["", "id", "name"]),
+    "speaker": _joined(_OWN, _SPEAKERS)
+    + _joined(_SPEAKERS, ["child"])
+    + _joined(["commenter"], ["", "id", "name"]),
     "text": _either_way(_OWN, _TEXTS),
     "timestamp": _either_way(_OWN, ["timestamp", *_TIMES]),
 }

@@ -23,10 +23,10 @@ from stanceframe_readers.table.parts import OPENS, TEXTS, Part
 from stanceframe_readers.table.people import (
     NAMED_ROLES,
     bots_in,
+    id_for_name,
     names_in,
     split_reposts,
     with_account_ids,
-    with_ids_for_names,
 )
 from stanceframe_readers.table.reddit import is_from_reddit, with_matching_ids
 from stanceframe_readers.table.threads import with_openers_answered
@@ -78,10 +78,13 @@ def _posts(
         table = with_parent_messages(table)
     names = names_in(table)
     if names is not None and OPENS in table.collect_schema():
-        table = with_ids_for_names(table, pl.col(OPENS).is_not_null(), names)
+        opener = pl.when(pl.col(OPENS)).then(id_for_name(pl.col("speaker"), names))
+        table = table.with_columns(opener.otherwise("speaker"))
     keys = [key_of(name) for part in parts for name in part.headers.values()]
     is_from_x = any(word in key for key in keys for word in _X_WORDS)
     table, reposts = split_reposts(table, is_from_x, repairs)
+    if reposts is not None and names is not None:
+        reposts = reposts.with_columns(id_for_name(pl.col("target"), names))
     table = table.drop(*_SPENT, *_SPENT_NAMES, strict=False)
     if reposts is not None and table.head(1).collect().is_empty():
         return Source(reposts, "links", names=names)

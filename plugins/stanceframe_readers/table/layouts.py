@@ -107,7 +107,7 @@ def _layouts() -> list[Layout]:
 
 
 def _found(header: Header, names: Sequence[str]) -> list[str]:
-    return header.among(key_of(name) for name in names if name)
+    return header.among([key_of(name) for name in names if name])
 
 
 def _matches(header: Header, values: Values, otherwise: bool = False) -> pl.Expr:

@@ -25,6 +25,7 @@ MAIL_SUFFIXES = (".mbox", ".eml")
 
 _MESSAGE_ID = r"[^<>\s;,]+@[^<>\s;,]+"
 _MBOX_START = re.compile(rb"From \S[^\n]* \d\d?:\d\d[^\n]*\n[\w-]+:")
+_FIRST_YEAR = 1970
 _MESSAGES_AT_ONCE = 5_000
 
 
@@ -33,7 +34,7 @@ def is_mail(path: Path) -> bool:
 
 
 def read_mail(path: Path, context: Context) -> Iterator[pl.DataFrame]:
-    rows, first = map(_row, _messages(path, context)), 1
+    rows, first = (_row(each) for each in _messages(path, context) if "From" in each), 1
     while batch := list(islice(rows, _MESSAGES_AT_ONCE)):
         yield text_frame(batch).with_row_index(ROW, first)
         first += len(batch)
@@ -109,7 +110,9 @@ def _row(message: Message) -> Row:
     }
     row |= {"Subject": _decoded(row["Subject"] or ""), "Date": None, "Body": _body(message)}
     with suppress(ValueError, OverflowError):
-        row["Date"] = parsedate_to_datetime(str(message["Date"])).isoformat()
+        sent = parsedate_to_datetime(str(message["Date"]))
+        row["Date"] = sent.isoformat() if sent.year >= _FIRST_YEAR else None
+    row["Message-ID"] = row["Message-ID"] or f"{row['From']} {message['Date']}"
     return row
 
 

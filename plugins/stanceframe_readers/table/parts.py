@@ -9,7 +9,8 @@ import polars as pl
 import polars.selectors as cs
 
 from stanceframe import GOLD_COLUMNS, POST_COLUMNS
-from stanceframe_readers.table.aliases import LABELS, key_of, keys_of
+from stanceframe_readers.table.aliases import COMMENTS_OWN, LABELS, key_of, keys_of
+from stanceframe_readers.table.cells import with_accounts_opened, with_clock
 from stanceframe_readers.table.headers import FILE, NESTED_OPENS, NESTED_PARENT, NESTED_THREAD, ROW
 from stanceframe_readers.table.layouts import NO_ID, Layout, first_given, layout_of
 from stanceframe_readers.table.people import NAMED_ROLES
@@ -35,6 +36,7 @@ _REQUIRED = {
 }
 _ORIGIN = pl.col(f"^({ROW}|{FILE})$")
 _QUOTE_MARKS = r"(?im)\[quote|<blockquote|^(?:>|&gt;)"
+_COMMENT_KEYS = ["commentid", *COMMENTS_OWN["speaker"], *COMMENTS_OWN["text"]]
 _THREAD_KEYS = sorted(keys_of("id", "conversation_id") | {"url", "permalink", "number", "name"})
 
 
@@ -59,10 +61,13 @@ def parts_of(header: Header, repairs: Counter[str]) -> Iterator[Part]:
         opens = pl.col(NESTED_OPENS).is_not_null()
         yield _openers(_only(header, opens), NESTED_THREAD)
         header = _only(header, ~opens)
-        header = replace(header, settings={"conversation_id": NO_COLUMN} | dict(header.settings))
+        if header.table.head(1).collect().is_empty():
+            return
+        if NESTED_THREAD in header.table.collect_schema():
+            header = replace(header, settings={"conversation_id": NO_COLUMN, **header.settings})
     layout = layout_of(header)
     header = layout.applied(header, repairs)
-    if layout.opens and not header.has("reply_to"):
+    if layout.opens and not header.has("reply_to") and not header.among(_COMMENT_KEYS):
         yield _openers(header, header.roles(["id"], ["id"])["id"], layout)
         return
     if layout.opener and header.has("conversation_id"):
@@ -82,11 +87,17 @@ def as_openers(header: Header, threads: pl.Series) -> Part | None:
     header = _with_fitting_settings(header)
     if not header.has("speaker") or not (header.has("text") or header.among(["title"])):
         return None
+    speaker = header.values(header.columns_for("speaker")[0])
     for name in header.among(_THREAD_KEYS):
-        ids = header.table.select(without_kind(header.values(name))).collect().to_series().unique()
+        authors = header.table.select(id=without_kind(header.values(name)), speaker=speaker)
+        ids = authors.unique().collect()["id"]
         shared = ids.is_in(threads.implode()).sum()
-        is_own = len(ids) == header.table.select(pl.len()).collect().item() or not header.has("id")
-        if shared and 2 * shared >= min(len(ids), len(threads)) and is_own:
+        # Unlike comments, submissions have one author to a thread.
+        if (
+            shared
+            and 2 * shared >= min(len(ids), len(threads))
+            and 2 * ids.is_unique().sum() > len(ids)
+        ):
             return _openers(header, name)
     return None
 
@@ -97,7 +108,11 @@ def _only(header: Header, rows: pl.Expr) -> Header:
     filled = table.select(pl.all().is_not_null().any()).collect()
     # The column of parents is empty where nobody answers a comment.
     parents = keys_of("reply_to")
-    empty = [n for n in header.names if not filled[n].item() and key_of(n) not in parents]
+    empty = [
+        n
+        for n in (*header.names, NESTED_THREAD)
+        if not filled[n].item() and key_of(n) not in parents
+    ]
     return replace(header, table=table.drop(cs.by_name(empty)))
 
 
@@ -150,7 +165,7 @@ def _holds_links(header: Header) -> bool:
 
 def _posts(header: Header, layout: Layout) -> Part:
     schema = header.table.collect_schema()
-    header = _with_clock(header)
+    header = with_clock(with_accounts_opened(header))
     tree = None if header.has("reply_to") else _tree(header, layout)
     is_linked = (
         tree
@@ -184,21 +199,6 @@ def _tree(header: Header, layout: Layout) -> tuple[str, str] | None:
         if separator := path_separator(header.table, header.values(name)):
             return name, separator
     return None
-
-
-def _with_clock(header: Header) -> Header:
-    """A spreadsheet often has the day in `date` and the hour in `time`."""
-    both = header.among(["date", "time"])
-    if (
-        len(both) != 2
-        or header.columns_for("timestamp") != both[:1]
-        or "timestamp" in header.settings
-    ):
-        return header
-    day, clock = map(header.values, both)
-    day, clock = day.str.strip_suffix(" 00:00:00.000"), clock.str.extract(r"\d\d?:\d\d.*$", 0)
-    moment = pl.when(day.str.contains(":")).then(day).otherwise(pl.format("{} {}", day, clock))
-    return replace(header, table=header.table.with_columns(moment.fill_null(day).alias(both[0])))
 
 
 def _advice(header: Header) -> str:

@@ -34,11 +34,10 @@ def names_in(table: pl.LazyFrame) -> pl.LazyFrame | None:
     return names.unique().sort(pl.all()).collect().lazy()
 
 
-def with_ids_for_names(table: pl.LazyFrame, rows: pl.Expr, names: pl.LazyFrame) -> pl.LazyFrame:
-    """Opening posts may give only the name of someone whose comments give an id too."""
+def id_for_name(person: pl.Expr, names: pl.LazyFrame) -> pl.Expr:
+    """An opening post or a repost may give only the name of someone known elsewhere by an id."""
     clear = names.unique("name", keep="none").collect()
-    known = pl.col("speaker").replace(clear["name"], clear["speaker"])
-    return table.with_columns(pl.when(rows).then(known).otherwise("speaker"))
+    return person.replace(clear["name"], clear["speaker"])
 
 
 def bots_in(table: pl.LazyFrame) -> tuple[str, ...]:
@@ -65,8 +64,7 @@ def split_reposts(
     is_repost = pl.coalesce(post, account, handle).is_not_null() & account.ne_missing(
         pl.col("speaker")
     )
-    if "reposted_speaker_name" in schema and "speaker_name" in schema:
-        is_repost &= (pl.col("reposted_speaker_name") != pl.col("speaker_name")).fill_null(True)
+    is_repost &= (account != given("speaker_name")).fill_null(True)
     originals = table.select(target_post="id", author="speaker", thread=given("conversation_id"))
     links = (
         table.filter(is_repost)

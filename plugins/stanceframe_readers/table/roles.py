@@ -53,11 +53,10 @@ class Header:
         twins = {name for name in self.names if f"{name}_str" in self.names}
         return {name: key_of(name.removesuffix("_str")) for name in self.names if name not in twins}
 
-    def among(self, keys: Iterable[str]) -> list[str]:
+    def among(self, keys: Sequence[str]) -> list[str]:
         """The columns that go by these keys, in the keys' order."""
-        rank = {key: place for place, key in reversed(list(enumerate(keys)))}
-        found = [name for name, key in self._keys.items() if key in rank]
-        return sorted(found, key=lambda name: rank[self._keys[name]])
+        present = sorted(set(self._keys.values()).intersection(keys), key=keys.index)
+        return [name for key in present for name, own in self._keys.items() if own == key]
 
     def values(self, name: str) -> pl.Expr:
         """A column as text. `pl.col` would take a name such as `*` for a pattern."""
@@ -84,7 +83,12 @@ class Header:
         mend = "set " + " ".join(f"reader.{role}=COLUMN" for role in (*missing, *unclear))
         if not missing:
             raise InputError(f"{self.place}: {'; '.join(faults)}; {mend}")
-        faults = [f"has no column for {', '.join(missing)}", *faults, self._listed()]
+        is_unknown = not any(found.values())
+        faults = [
+            f"{'is in an unknown layout, and ' * is_unknown}has no column for {', '.join(missing)}",
+            *faults,
+            self._listed(),
+        ]
         raise MissingColumnError(f"{self.place} {'; '.join(faults)}; {mend}{advice}")
 
     def columns_for(self, role: str) -> list[str]:
@@ -132,7 +136,9 @@ class Header:
         if self._has_comments:
             taken |= {"postid"} if role == "id" else set()
             tiers.append(["postid"] if role == "conversation_id" else [])
-        found = [self.among(key for key in keys if key not in taken) for keys in tiers]
+        found = [
+            [name for name in self.among(keys) if self._keys[name] not in taken] for keys in tiers
+        ]
         exact, own, others = self.among([key_of(role)]), found[0], next(filter(None, found), [])
         if exact and (role == "speaker" or role not in (*COMMENTS_OWN, "id")):
             return exact
@@ -181,6 +187,10 @@ class Header:
         counts = dict(
             zip(rivals, self._ask(*(self.values(each).n_unique() for each in rivals)), strict=True)
         )
+        # `uid` may as well number the rows.
+        [rows] = self._ask(pl.len())
+        if min(counts.values()) < rows:
+            rivals = [name for name in rivals if (self._keys[name], counts[name]) != ("uid", rows)]
         ids = [name for name in rivals if is_account_id(name)]
         if ids and 2 * max(counts[name] for name in ids) >= max(counts.values()):
             rivals = ids

@@ -179,6 +179,8 @@ DOCUMENTS = {
     "tiktok": tiktok_page(),
     "opener-holds-comments": OPENER | {"comments": comments(2)},
     "opener-beside-comments": {"post": OPENER, "comments": comments(2)},
+    "opener-beside-replies": {"post": OPENER, "replies": comments(2)},
+    "two-lists": {"posts": [OPENER], "comments": comments(2, post_id=3)},
     "several-lists": {"users": USERS * 2, "data": {"list": comments()}},
     "telegram-account": {"about": "", "chats": {"list": [telegram(5, POSTS)]}},
     "by-id": {f"c{each['comment_id']}": each for each in comments()},
@@ -206,6 +208,9 @@ def test_nested_json(tmp_path, name):
         ("id,message_id,user,parent", "x{n},{n},{who},{parent}"),
         ("id,author_id,author.id,author,parent", "{n},{account},{account},{who},{parent}"),
         ("comment_id,user,parent,date,time", "{n},{who},{parent},2025-03-01,10:0{n}"),
+        ("id,uid,author,parent", "{n},{n},{who},{parent}"),
+        ("id,user,reply_user,user_comment,parent", "{n},{who},x{n},No {n},{parent}"),
+        ("id,user,parent", "{n},\"{{'id': {account}, 'login': '{who}', 'n': {n}}}\",{parent}"),
         ("thread,id,user", "t,1{path},{who}"),
     ],
 )
@@ -216,6 +221,13 @@ def test_columns_side_by_side(tmp_path, header, row):
     )
     result = graph(write(tmp_path, "a.csv", "\n".join([header, *rows])))
     assert (counts(result), named_links(result)) == ((6, 4, 5), THREAD)
+
+
+def test_a_thread_with_no_comments_keeps_its_opening_post(tmp_path):
+    threads = [OPENER | {"id": 8, "comments": []}, OPENER | {"comments": comments(2)}]
+    write(tmp_path, "a.json", json.dumps(threads))
+    write(tmp_path, "b.json", json.dumps(OPENER | {"id": 9, "comments": []}))
+    assert counts(graph(tmp_path)) == (8, 4, 5)
 
 
 def test_guests_who_share_an_id_go_by_their_names(tmp_path):
@@ -253,7 +265,7 @@ def test_opening_posts_in_a_table_of_their_own(tmp_path, openers, replies):
     [
         "id,author_id,referenced_tweets.replied_to.id,referenced_tweets.retweeted.id,text\n"
         "1,ann,,,Yes\n2,bo,,1,Yes\n",
-        "tweet_id,screen_name,reply_to,text\n1,ann,,Yes\n2,bo,,RT @ann: Yes\n",
+        "tweet_id,user_id,screen_name,reply_to,text\n1,ann,A,,Yes\n2,bo,B,,RT @A: Yes\n",
         [
             {"id": n, "account": {"id": who}, "content": "Yes", "reblog": reblog}
             | {"in_reply_to_id": None, "in_reply_to_account_id": None}
@@ -315,6 +327,7 @@ def test_all_unclear_columns_are_in_one_message(tmp_path):
     ("name", "content", "cause"),
     [
         ("a.txt", "Dear all,\nthe square is closed.\nAnn\n", "unknown format"),
+        ("a.json", '{"a": 1, "b": [2]}', "unknown layout"),
         ("a.xml", "<plan><step>1</step></plan>", "XML in an unknown format"),
         ("a.xls", "<!DOCTYPE html><html><table>", "web pages are not read"),
         ("a.pdf", "%PDF-1.7", "PDF files are not read"),
