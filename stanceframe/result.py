@@ -102,19 +102,19 @@ class Result:
         return Result(*anonymize(self, key_file), original=self)
 
     def summary(self, suggest: int = SUGGESTED) -> Summary:
-        """Sizes, verdicts, and for the largest units each side's terms, speakers and posts."""
-        from stanceframe.report.summary import glance
+        """Sizes, verdicts, and for the clearest units each side's terms, speakers and posts."""
+        from stanceframe.report.summary import summarize
 
-        return glance(self, suggest)
+        return summarize(self, suggest)
 
     def suggestions(self, count: int = SUGGESTED) -> pl.DataFrame:
-        """Whom to label first in each unit. With `stance` filled in, it is a `labeler.file`."""
-        from stanceframe.report.suggestions import suggest_for_largest
+        """Whom to label first, with posts to read. With `stance` filled in, it is `labels=`."""
+        from stanceframe.report.suggestions import labelling_form
 
-        return suggest_for_largest(self, count)
+        return labelling_form(self, count)
 
     def explain(self, speaker: str, unit: str | None = None, *, limit: int = 5) -> list[Reasons]:
-        """Why a speaker is on their side, in `unit` or in the `limit` where they wrote most."""
+        """Why a speaker (an id or a name) is on their side, in `unit` or in `limit` units."""
         from stanceframe.report.reasons import explain
 
         return explain(self, str(speaker), unit, limit)
@@ -142,7 +142,7 @@ class Result:
         return speaker_features(self._tables, self.record["seed"])
 
     def plot(self, unit: str | None = None, *, kind: str = "both") -> Figure:
-        """Draw the "graph", the "embedding" or "both" of `unit`, by default the largest."""
+        """Draw the "graph", the "embedding" or "both" of `unit`, by default the clearest."""
         from stanceframe.report.figures import plot_unit
 
         return plot_unit(self, unit, kind)

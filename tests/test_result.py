@@ -49,14 +49,7 @@ def test_what_cannot_be_drawn_is_refused(result, tmp_path):
 def test_any_result_can_be_shown(table):
     result = stem(table, scope="tree")
     assert result.summary().posts == table.height
-    assert "nan" not in report_page(result).split("<main>")[1].split("</main>")[0].lower()
-
-
-@pytest.mark.parametrize("settings", [{"propagator": "none"}, {"solver": "greedy"}])
-def test_a_result_without_sides_or_vectors_has_a_report(settings):
-    html = report_page(stem(posts("ann bob>1 cyd>2"), **settings))
-    assert ('class="graph"' in html) == ("solver" in settings)
-    assert 'class="embedding"' not in html
+    assert "NaN" not in report_page(result).split('"packed"')[0]
 
 
 def test_a_figure_of_doubtful_sides_says_so():

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import shlex
 import time
 from contextlib import nullcontext
 from pathlib import Path
-from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -18,7 +16,7 @@ from stanceframe.config.settings import split_arguments
 if TYPE_CHECKING:
     from stanceframe.report.summary import Summary, UnitSummary
 
-_TERMS, _POST_CHARACTERS = 8, 160
+_TERMS, _POST_CHARACTERS, _TITLE_CHARACTERS = 8, 160, 60
 
 
 def compose(
@@ -30,8 +28,16 @@ def compose(
     format: Annotated[str, typer.Option(help="The tables' format: csv or parquet.")] = "csv",
     report: Annotated[bool, typer.Option(help="With --out, write report.html.")] = True,
     suggest: Annotated[
-        int, typer.Option(min=0, help="How many speakers of each unit to suggest as seeds.")
+        int, typer.Option(min=0, help="How many speakers of each unit to suggest for labelling.")
     ] = 5,
+    labels: Annotated[
+        Path | None,
+        typer.Option(help="A table of speakers or posts whose stance you know, such as seeds.csv."),
+    ] = None,
+    every: Annotated[
+        str | None,
+        typer.Option(help="Follow the sides over time: by day, week, month, quarter or year."),
+    ] = None,
     anonymize: Annotated[
         bool,
         typer.Option("--anonymize", help="Use pseudonyms for names and ids, and show no text."),
@@ -54,6 +60,7 @@ def compose(
     from stanceframe.output.run_folder import check_destination, check_format
 
     inputs, settings = split_arguments(arguments or ())
+    settings |= {name: value for name, value in {"labels": labels, "every": every}.items() if value}
     check_format(format)
     if out:
         out = out.expanduser()
@@ -87,22 +94,34 @@ def compose(
 
 
 def _print_summary(summary: Summary) -> None:
-    common.say("\n".join(summary.opening))
-    if summary.units > 1:
-        listed = len(summary.largest_units)
-        title = "" if listed == summary.units else f"The {listed} largest {summary.unit_kind}s"
-        common.print_table(summary.unit_rows, title)
-    for unit in summary.details:
-        _print_unit(unit)
-    if summary.unit_kind == "conversation" and summary.scope == "topic" and summary.units > 1:
+    verdict, *read = summary.opening
+    common.say(verdict, style="bold")
+    common.say("\n".join(read))
+    listed, kind = len(summary.clearest_units), summary.unit_kind
+    rows = [row | {kind: _shortened(row[kind], _TITLE_CHARACTERS)} for row in summary.unit_rows]
+    title = f"The {listed} clearest of {summary.units:,}; the units table has all"
+    common.print_table(rows, title if listed < summary.units else "")
+    for title, lines in (
+        ("How the evidence was read", summary.evidence),
+        ("Findings", summary.findings),
+    ):
+        if lines:
+            _print_section(title, lines)
+    for unit in summary.shown_details:
+        _print_section(unit.title or unit.unit, _unit_lines(unit))
+    if summary.cautions:
+        common.say("\n" + "\n".join(summary.cautions))
+    if kind == "conversation" and summary.scope == "topic" and summary.units > 1:
         common.say("\nIf all these threads debate one question, add reader.pool=NAME to join them.")
-    if summary.left_out:
-        common.say("\n" + "\n".join(summary.left_out))
     common.print_remarks(summary.repairs, summary.notes)
 
 
-def _print_unit(unit: UnitSummary) -> None:
-    common.say(f"\n{unit.unit}", style="bold")
+def _print_section(title: str, lines: list[str]) -> None:
+    common.say(f"\n{title}", style="bold")
+    common.say("\n".join("  " + line.replace("\n", " ") for line in lines))
+
+
+def _unit_lines(unit: UnitSummary) -> list[str]:
     lines = [*[f"Opens with: {unit.opening}"] * bool(unit.opening), unit.verdict]
     for side in unit.sides:
         lines.append(f"{side.name}: {side.size}")
@@ -110,17 +129,24 @@ def _print_unit(unit: UnitSummary) -> None:
             "central": ", ".join(side.central_speakers),
             "terms": ", ".join(side.terms[:_TERMS]),
             "typical": "".join(
-                shorten(f"{post.speaker}: {post.text}", _POST_CHARACTERS, placeholder=" …")
+                _shortened(f"{post.name}: {post.text}", _POST_CHARACTERS)
                 for post in side.typical_posts[:1]
             ),
         }
         lines += [f"  {name:<9}{value}" for name, value in facts.items() if value]
     if unit.label_first:
         lines.append(f"Label first: {', '.join(unit.label_first)}")
-    common.say("\n".join("  " + line.replace("\n", " ") for line in lines))
+    return lines
+
+
+def _shortened(text: str, characters: int) -> str:
+    from stanceframe.report.texts import excerpt
+
+    return excerpt(text, characters)
 
 
 def _print_next_steps(summary: Summary, out: Path | None, files: list[str]) -> None:
+    from stanceframe.io.markup import command_line
     from stanceframe.output.run_folder import RECORD, SEEDS
 
     if out is None:
@@ -128,12 +154,12 @@ def _print_next_steps(summary: Summary, out: Path | None, files: list[str]) -> N
         return
     common.say(f"\nWrote {', '.join(files)} in {out}")
     if SEEDS in files and any(unit.label_first for unit in summary.details):
-        again = ["--recipe", out / RECORD, "labeler=seeds", f"labeler.file={out / SEEDS}"]
+        again = ["stanceframe", "compose", "--recipe", out / RECORD, "--labels", out / SEEDS]
         if "units.parquet" in files:
             again += ["--format", "parquet"]
         common.say(
-            f"To name the sides, write pro or con under `stance` in {out / SEEDS}, then run\n"
-            f"  stanceframe compose {shlex.join(map(str, [*again, '--out', out]))}"
+            f"To name the sides, fill `stance` in {out / SEEDS} with pro, con or any names, "
+            f"then run\n  {command_line([str(word) for word in (*again, '--out', out)])}"
         )
     elif SEEDS not in files and (out / SEEDS).exists():
         common.say(f"Left your {SEEDS} as it is.")

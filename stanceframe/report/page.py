@@ -1,4 +1,4 @@
-"""Gather what report.html shows, within bounds that hold whatever the size of the corpus."""
+"""Write report.html: one file whose script draws any unit and any speaker from packed tables."""
 
 from __future__ import annotations
 
@@ -7,118 +7,156 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from stanceframe.errors import InputError
 from stanceframe.evaluation.gold import scored_items
-from stanceframe.evaluation.scoring import judge, measure, protocols_for
-from stanceframe.report import layout
-from stanceframe.report.projection import Projection, project
-from stanceframe.report.reasons import Reasons, reasons_for
+from stanceframe.evaluation.scoring import score
+from stanceframe.report import layout, palette, wording
+from stanceframe.report.packing import pack
+from stanceframe.report.page_tables import page_tables
+from stanceframe.report.profiles import UnitProfile, profile_units
+from stanceframe.report.projection import Projection, measured_speakers, project
 from stanceframe.report.rendering import asset, render
-from stanceframe.report.summary import UnitSummary, summarize
-from stanceframe.report.views import UnitView, largest_views, named_views, rows_of
+from stanceframe.report.suggestions import POST_COLUMNS, labelling_form
+from stanceframe.report.summary import overview, wants_labels
+from stanceframe.report.tables import SIDE_SIZES, ranked_units, scan
+from stanceframe.report.views import (
+    MOST_LINKS,
+    PROFILED_UNITS,
+    View,
+    gather,
+    leading_view,
+    named_units,
+    within_limits,
+)
 from stanceframe.result import SUGGESTED
 
 if TYPE_CHECKING:
     from stanceframe.result import Result
 
-_UNITS, _LISTED_UNITS = 12, 50
-_SPEAKERS_A_UNIT, _SPEAKERS_IN_ALL = 1_000, 4_000
+_LISTED_UNITS = 20_000
 _MOST_SCORED_POSTS = 250_000
-
-
-@dataclass(frozen=True, eq=False)
-class Section:
-    """One unit's part of the page. Pictures and text refer to speakers by their `numbers`."""
-
-    summary: UnitSummary
-    facts: dict[str, Any]
-    graph: layout.GraphDrawing
-    projection: Projection | None
-    speakers: list[Reasons]
-    numbers: dict[str, int]
-
-    @cached_property
-    def has_confidence(self) -> bool:
-        return any(each.confidence is not None for each in self.speakers)
-
-    @cached_property
-    def has_stances(self) -> bool:
-        return any(each.stance for each in self.speakers)
-
-    def to_script(self) -> list[dict[str, Any]]:
-        """What the page's script shows when a speaker is selected."""
-        posts = defaultdict(list)
-        for post in (post for side in self.summary.sides for post in side.samples):
-            posts[post.speaker].append((post.text, post.id))
-        return [
-            {
-                "name": each.speaker,
-                "side": each.side,
-                "headline": each.headline,
-                "text": " ".join(each.sentences),
-                "title": each.ties_title,
-                "ties": [list(row.values()) for row in each.tie_rows],
-                "posts": posts[each.speaker],
-            }
-            for each in self.speakers
-        ]
+# They are joined in this order, as one module.
+_SCRIPTS = ("data", "elements", "table", "figure", "charts", "debate", "speaker", "main")
 
 
 def report_page(result: Result, units: Sequence[str] = (), suggest: int = SUGGESTED) -> str:
-    """The report on the named units, or on the largest."""
-    views = named_views(result, units) if units else largest_views(result, _UNITS)
-    summary = summarize(result, views, _LISTED_UNITS, suggest)
-    listed = min(_SPEAKERS_A_UNIT, _SPEAKERS_IN_ALL // max(1, len(views)))
-    embeddings = rows_of(result, "embeddings", [view.name for view in views])
-    if len(views) > 1:
-        embeddings = embeddings.collect().lazy()
-    script = asset("report.js")
+    """The report on the named units, or on all."""
+    names, facts = tuple(units), overview(result)
+    listed = (named_units(result, names) if names else ranked_units(result)).head(_LISTED_UNITS)
+    view = _view(result, names, within_limits(listed))
+    profiles, left_out = profile_units(result, names, PROFILED_UNITS, with_text=True)
+    form = labelling_form(result, 0 if names or result.is_anonymized else suggest)
+    tables = page_tables(result, listed, view)
+    script = "\n".join(asset("scripts", f"{name}.js") for name in _SCRIPTS)
     return render(
         "report.html",
-        summary=summary,
+        overview=facts,
         record=result.record,
-        overview=_overview(summary.largest_units, views),
-        sections=[
-            _section(view, details, embeddings, listed)
-            for view, details in zip(views, summary.details, strict=True)
-        ],
+        listed=listed.height,
         **_scores(result.original or result),
-        layout=layout,
-        style=asset("report.css"),
+        data=pack(tables)
+        | {
+            "noun": facts.unit_kind,
+            "profiles": _profiles(result, view, profiles, form),
+            "textLeftOut": left_out,
+            "labelCommand": _label_command(result),
+            "termsCaution": wording.TERMS_CAUTION,
+            "colours": _colours(),
+            "sideSizes": SIDE_SIZES,
+            "canvas": {
+                "width": layout.WIDTH,
+                "height": layout.HEIGHT,
+                "column": layout.LABEL_COLUMN,
+            },
+        },
+        style=asset("templates", "report.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 
-def _overview(
-    largest: list[dict[str, Any]], views: list[UnitView]
-) -> list[tuple[dict[str, Any], int | None]]:
-    """Rows of the units table, each with the number of its section if it has one."""
-    shown = {view.name for view in views}
+def _view(result: Result, names: tuple[str, ...], units: pl.DataFrame) -> View:
+    leading = leading_view(result, names)
+    is_whole = leading.units.height == units.height and units["interactions"].sum() <= MOST_LINKS
+    return leading if is_whole else gather(result, units)
+
+
+def _profiles(
+    result: Result, view: View, profiles: list[UnitProfile], form: pl.DataFrame
+) -> list[dict[str, Any]]:
+    """For each of the first units, what cost time to find: its text and its embedding."""
+    units = view.units.head(len(profiles))
+    speakers = view.speakers.filter(pl.col("place") < len(profiles))
+    cores = measured_speakers(speakers, scan(result, "embeddings", units["unit"]))
+    suggested = defaultdict(list)
+    for row in form.to_dicts():
+        suggested[row["unit"]].append(row)
     return [
-        *((view.facts, number) for number, view in enumerate(views, start=1)),
-        *((row, None) for row in largest if row["unit"] not in shown),
+        _text(profile, suggested[unit] if wants_labels(doubtful, profile) else [])
+        | {"embedding": _embedding(project(cores.filter(place=place), doubtful))}
+        for place, (profile, (unit, doubtful)) in enumerate(
+            zip(profiles, units.select("unit", "doubtful").rows(), strict=True)
+        )
     ]
 
 
-def _section(view: UnitView, details: UnitSummary, vectors: pl.LazyFrame, listed: int) -> Section:
-    graph, projection = layout.draw_graph(view), project(view, vectors)
-    shown = [
-        *graph.nodes["speaker"],
-        *(projection.points["speaker"] if projection else ()),
-        *(post.speaker for side in details.sides for post in side.typical_posts),
-        *details.label_first,
-    ]
-    chosen = view.ranked.filter((pl.int_range(pl.len()) < listed) | pl.col("speaker").is_in(shown))
-    speakers = reasons_for(chosen, view.speakers.lazy(), view.interactions, {view.name: view.facts})
-    numbers = {each.speaker: number for number, each in enumerate(speakers)}
-    return Section(details, view.facts, graph, projection, speakers, numbers)
+def _text(profile: UnitProfile, suggested: list[dict[str, Any]]) -> dict[str, Any]:
+    samples = defaultdict(list)
+    for post in (post for side in profile.sides for post in side.samples):
+        samples[post.speaker].append(post.text)
+    to_read = {row["speaker"]: list(filter(None, map(row.get, POST_COLUMNS))) for row in suggested}
+    sides = {
+        side.side: {
+            "terms": list(zip(side.terms, side.contexts, strict=True)),
+            "posts": [(post.speaker, post.id, post.text) for post in side.typical_posts],
+        }
+        for side in profile.sides
+    }
+    return {
+        "opening": profile.opening,
+        "sides": sides,
+        "samples": list((to_read | samples).items()),
+        "labelFirst": list(to_read),
+    }
+
+
+def _embedding(projection: Projection | None) -> dict[str, Any] | None:
+    return projection and {
+        "points": projection.points.select("node", "x", "y").rows(),
+        "cones": [asdict(cone) for cone in projection.cones],
+        "titles": projection.axis_titles,
+        "caption": projection.caption,
+    }
+
+
+def _label_command(result: Result) -> str:
+    if all("path" in each for each in result.record["inputs"]):
+        return "stanceframe compose --recipe run.toml --labels seeds.csv --out ."
+    return 'stanceframe.compose(data, recipe="run.toml", labels="seeds.csv")'
+
+
+def _colours() -> dict[str, Any]:
+    """Each side's shades, for each hundredth of confidence from a half to 1."""
+
+    def shades(doubtful: bool) -> dict[str, list[str]]:
+        return {
+            side: [palette.fill(side, percent / 100, doubtful) for percent in range(50, 101)]
+            for side in SIDE_SIZES
+        }
+
+    return {
+        "sides": shades(doubtful=False),
+        "doubtful": shades(doubtful=True),
+        "noSide": palette.NO_SIDE,
+        "ink": palette.INK,
+        "opposition": palette.OPPOSITION,
+        "support": palette.SUPPORT,
+    }
 
 
 def _scores(result: Result) -> dict[str, Any]:
@@ -130,12 +168,7 @@ def _scores(result: Result) -> dict[str, Any]:
     elif labelled:
         # An error's message may quote the input, which an anonymized report must not.
         with suppress(InputError):
-            scores = _measured(scored_items(result.scan("answers").collect()))
-        unscored = "" if scores else "The gold labels do not make two sides"
+            items = scored_items(result.scan("answers"))
+            scores = score(items).to_dicts() if items.height else []
+        unscored = "" if scores else "The gold labels cannot be scored"
     return {"scores": scores, "unscored": unscored}
-
-
-def _measured(items: pl.DataFrame) -> list[dict[str, Any]]:
-    protocols = protocols_for(items) if items.height else []
-    tables = (measure(judge(items, each), ["protocol", "level"]) for each in protocols)
-    return [row for table in tables for row in table.to_dicts()]

@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from textwrap import shorten
-from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
 
-from stanceframe.report.terms import distinctive, term_leanings
-from stanceframe.report.texts import POSTS_A_UNIT, sample_texts
-from stanceframe.report.tokens import READ_CHARACTERS, find_terms
-from stanceframe.report.views import UnitView
+from stanceframe.data.arrays import Floats, Ints
+from stanceframe.report.tables import once_a_result, scan
+from stanceframe.report.terms import READ_CHARACTERS, Terms, distinctive, leanings
+from stanceframe.report.texts import excerpt, first_posts, with_texts
+from stanceframe.report.views import View, leading_view
 from stanceframe.report.wording import counted, side_name
 
 if TYPE_CHECKING:
     from stanceframe.result import Result
 
-_TERMS, _SPEAKERS, _POSTS, _SAMPLES = 12, 5, 3, 40
-_EXCERPT_CHARACTERS, _OPENING_CHARACTERS = 360, 140
+_TERMS, _SPEAKERS, _POSTS, _SAMPLED_SPEAKERS = 10, 5, 3, 15
+_OPENING_CHARACTERS, _CONTEXT_CHARACTERS = 140, 90
+# The nth unit has this many of its posts read, over n, within the bounds.
+_POSTS_READ, _FEWEST_POSTS, _MOST_POSTS = 12_000, 800, 4_000
 # Counted as part of every post, so that a few telling words alone do not make the best one.
 _PADDING_TERMS = 60
+# Posts with links or markup make poor examples.
+_CLUTTER = r"://|[\[_]"
 
 
 @dataclass(frozen=True)
@@ -30,24 +35,27 @@ class TypicalPost:
     conversation_id: str
     id: str
     speaker: str
+    # What to call the speaker: their name, or else their id.
+    name: str
     text: str
 
 
 @dataclass(frozen=True)
 class Profile:
-    """One side of a unit's largest group."""
+    """One side of a unit. Its speakers and posts are drawn from the unit's largest group."""
 
     unit: str
-    group: int
     side: str
     stance: str | None
     speakers: int
     posts: int
     central_speakers: list[str]
-    terms: list[str]
-    typical_posts: list[TypicalPost]
+    terms: list[str] = field(default_factory=list)
+    # For each term, a passage in which this side uses it.
+    contexts: list[str] = field(default_factory=list)
+    typical_posts: list[TypicalPost] = field(default_factory=list)
     # The most typical posts of each of the more central speakers.
-    samples: list[TypicalPost]
+    samples: list[TypicalPost] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -55,93 +63,156 @@ class Profile:
 
     @property
     def size(self) -> str:
-        return f"{counted(self.speakers, 'speaker')}, {counted(self.posts, 'post')}"
+        posts = f", {counted(self.posts, 'post')}" if self.posts else ""
+        return counted(self.speakers, "speaker") + posts
 
 
 @dataclass(frozen=True)
-class Portrait:
-    """A unit's sides and, if it is one conversation, the first line of its first post."""
+class UnitProfile:
+    """A unit's sides and, if it has no topic or title, the first line of its first post."""
 
     sides: list[Profile]
-    opening: str = ""
-
-
-# The summary, the report and a notebook ask for the same units, whose text is slow to go through.
-_KNOWN: WeakKeyDictionary[Result, dict[str, Portrait]] = WeakKeyDictionary()
+    opening: str
 
 
 def profile_units(
-    result: Result, views: Sequence[UnitView], with_text: bool
-) -> tuple[dict[str, Portrait], str]:
-    """The portrait of each unit by name, and a sentence on what text they leave out, if any."""
-    known = _KNOWN.setdefault(result, {})
-    fresh = [view for view in views if view.name not in known]
-    texts, left_out = sample_texts(result, [view.name for view in fresh], with_text)
-    profiles = known | {view.name: _portrait(view, texts.filter(unit=view.name)) for view in fresh}
+    result: Result, names: tuple[str, ...], count: int, with_text: bool
+) -> tuple[list[UnitProfile], str]:
+    """Profiles of the first `count` units of `leading_view`, and what text they leave out."""
+    view, known = leading_view(result, names), _known_profiles(result, names)
+    quota = (_POSTS_READ // (pl.col("place") + 1)).clip(_FEWEST_POSTS, _MOST_POSTS)
+    units = view.units.with_row_index("place").head(count).with_columns(quota=quota)
+    fresh = units.filter(~pl.col("unit").is_in(list(known)))
+    posts = scan(result, "posts", fresh["unit"])
+    sample = first_posts(posts if with_text else posts.clear(), fresh.select("unit", "quota"))
+    texts, left_out = with_texts(result, sample)
+    if not with_text and fresh["posts"].sum():
+        left_out = "For an input this large, terms and posts are in the report only."
+    known_now = known | _profiles(view, fresh, texts)
     if not left_out:
-        known.update(profiles)
-        if any(view.facts["posts"] > POSTS_A_UNIT for view in views):
-            left_out = (
-                f"Terms and typical posts come from at most {POSTS_A_UNIT:,} posts a unit: "
-                "the first ones of its largest conversations."
-            )
-    return profiles, left_out
+        known.update(known_now)
+        if (units["posts"] > units["quota"]).any():
+            left_out = "A large debate's terms come from the first posts of its largest threads."
+    return [known_now[name] for name in units["unit"]], left_out
 
 
-def _portrait(view: UnitView, texts: pl.DataFrame) -> Portrait:
-    # A thread's id says nothing of what it is about, as a topic's name does.
-    first = texts["text"][0] if texts.height and view.facts["topic"] != view.name else ""
-    line = first.strip()[:READ_CHARACTERS].partition("\n")[0]
-    return Portrait(_profiles(view, texts), shorten(line, _OPENING_CHARACTERS, placeholder=" …"))
+@once_a_result
+def _known_profiles(result: Result, names: tuple[str, ...]) -> dict[str, UnitProfile]:
+    return {}
 
 
-def _profiles(view: UnitView, texts: pl.DataFrame) -> list[Profile]:
-    members = view.main_group
-    sides = members.select("speaker", "side", "confidence")
-    posts = texts.join(sides, on="speaker", maintain_order="left").with_row_index("row")
-    terms = find_terms(posts["text"], view.speakers["speaker"])
-    towards_a = term_leanings(terms, posts)
-    posts = posts.join(_post_leanings(terms.uses, towards_a), on="row", how="left")
-    profiles = []
-    for (side,), own in sorted(members.partition_by("side", as_dict=True).items()):
-        sign = 1 if side == "A" else -1
-        leanings = towards_a.with_columns(pl.col("lean", "ratio") * sign)
-        sureness = 2 * pl.col("confidence").fill_null(1) - 1
-        # Posts with links or markup make poor examples.
-        cluttered = pl.col("text").str.head(_EXCERPT_CHARACTERS).str.contains(r"://|[\[_]")
-        typical = sign * pl.col("lean").fill_null(0) * sureness**2 / (1 + cluttered)
-        ranked = posts.filter(side=side).sort(typical, "row", descending=[True, False])
-        best = ranked.unique("speaker", keep="first", maintain_order=True)
-        turn = pl.int_range(pl.len()).over("speaker")
-        central = pl.col("speaker").is_in(own["speaker"].head(_SAMPLES).implode())
-        profiles.append(
-            Profile(
-                unit=view.name,
-                group=own["group"][0],
-                side=str(side),
-                stance=view.stance_of(str(side)),
-                speakers=own.height,
-                posts=int(own["posts"].sum()),
-                central_speakers=own["speaker"].head(_SPEAKERS).to_list(),
-                terms=distinctive(terms, leanings, _TERMS),
-                typical_posts=_excerpts(best.head(_POSTS)),
-                samples=_excerpts(ranked.filter(central, turn < _POSTS)),
-            )
+def _profiles(view: View, units: pl.DataFrame, texts: pl.DataFrame) -> dict[str, UnitProfile]:
+    members = view.speakers.filter("comparable", pl.col("place").is_in(units["place"].implode()))
+    leaders = members.group_by("place", "side").agg(pl.col("label").head(_SPEAKERS))
+    central = {(place, side): labels for place, side, labels in leaders.rows()}
+    posts = (
+        _with_writers(texts, members).partition_by("place", as_dict=True) if texts.height else {}
+    )
+    openings = dict(texts.unique("unit", keep="first").select("unit", "text").rows())
+    sides = view.sides.rows_by_key("place", named=True)
+    profiles = {}
+    # A lone thread's id says nothing of what it is about, as a title or a topic does.
+    is_named = pl.col("title").is_not_null() | pl.col("topic").eq_missing(pl.col("unit"))
+    needs_opening = ~is_named & (pl.col("conversations") == 1)
+    for place, unit, is_opened in units.select("place", "unit", needs_opening).rows():
+        own = posts.get((place,))
+        words = {} if own is None else _words_of_sides(own, members.filter(place=place)["label"])
+        opening = openings.get(unit, "") if is_opened else ""
+        profiles[unit] = UnitProfile(
+            [
+                Profile(
+                    unit,
+                    **{name: row[name] for name in ("side", "stance", "speakers", "posts")},
+                    central_speakers=central.get((place, row["side"]), []),
+                    **words.get(row["side"], {}),
+                )
+                for row in sides[place]
+            ],
+            excerpt(opening.strip().partition("\n")[0], _OPENING_CHARACTERS),
         )
     return profiles
 
 
-def _post_leanings(uses: pl.DataFrame, leanings: pl.DataFrame) -> pl.DataFrame:
-    """How far the start of each post, which is what an excerpt shows, leans to side A."""
-    lean = pl.col("lean")
-    strong = uses.filter("early").join(leanings.with_columns(lean * lean.abs()), on="term")
-    totals = strong.group_by("row").agg(lean.sum(), terms=pl.len())
-    return totals.select("row", (lean / (pl.col("terms") + _PADDING_TERMS)).round(6))
+def _with_writers(texts: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
+    """The posts of members, with their `writer`'s number and side, and a `quality` as examples."""
+    writers = members.select(
+        "unit",
+        "speaker",
+        "place",
+        "side",
+        name="label",
+        is_central=pl.int_range(pl.len()).over("place", "side") < _SAMPLED_SPEAKERS,
+        writer=pl.int_range(pl.len()).over("place"),
+        sureness=(2 * pl.col("confidence").fill_null(1) - 1).clip(0),
+    )
+    is_cluttered = pl.col("text").str.head(READ_CHARACTERS).str.contains(_CLUTTER)
+    posts = texts.join(writers, on=["unit", "speaker"], maintain_order="left")
+    return posts.with_columns(quality=pl.col("sureness") ** 2 / (1 + is_cluttered.cast(int)))
 
 
-def _excerpts(posts: pl.DataFrame) -> list[TypicalPost]:
-    text = pl.col("text").str.head(READ_CHARACTERS).str.replace_all(r"\s+", " ").str.strip_chars()
-    cut = text.str.head(_EXCERPT_CHARACTERS).str.replace(r" \S{0,20}$", "") + " …"
-    excerpt = pl.when(text.str.len_chars() > _EXCERPT_CHARACTERS).then(cut).otherwise(text)
-    rows = posts.select("conversation_id", "id", "speaker", text=excerpt).to_dicts()
-    return [TypicalPost(**row) for row in rows]
+def _words_of_sides(posts: pl.DataFrame, names: pl.Series) -> dict[str, dict[str, Any]]:
+    """For each side of a unit, the fields of its `Profile` that come from text."""
+    terms, texts = Terms.of(posts["text"], names), posts["text"]
+    writers, sides, quality = (posts[name].to_numpy() for name in ("writer", "side", "quality"))
+    letters = sorted(set(sides))
+    found: dict[str, dict[str, Any]] = {}
+    for side in letters:
+        on_side = sides == side
+        if len(letters) != 2 or not found:
+            leans, ratios = leanings(terms, writers, on_side)
+        else:
+            leans, ratios = -leans, -ratios
+        scores = np.where(on_side, _post_leanings(terms, leans, posts.height) * quality, -np.inf)
+        chosen = distinctive(terms, leans, ratios, _TERMS)
+        found[side] = {
+            "terms": list(chosen.values()),
+            "contexts": [
+                _context(texts[_best_use(terms, term, scores)], spelling)
+                for term, spelling in chosen.items()
+            ],
+            **_examples(posts, np.argsort(-scores, kind="stable")[: on_side.sum()]),
+        }
+    return found
+
+
+def _examples(posts: pl.DataFrame, ranked: Ints) -> dict[str, list[TypicalPost]]:
+    """From the rows of a side's posts, the most typical first: its own and its speakers' best."""
+    writers, is_central = posts["writer"].to_list(), posts["is_central"].to_list()
+    by_writer = defaultdict(list)
+    for row in ranked.tolist():
+        by_writer[writers[row]].append(row)
+
+    def quoted(row: int) -> TypicalPost:
+        post = posts.row(row, named=True)
+        source = {name: post[name] for name in ("conversation_id", "id", "speaker", "name")}
+        return TypicalPost(**source, text=excerpt(post["text"]))
+
+    best = list(by_writer.values())
+    return {
+        "typical_posts": [quoted(rows[0]) for rows in best[:_POSTS]],
+        "samples": [quoted(row) for rows in best if is_central[rows[0]] for row in rows[:_POSTS]],
+    }
+
+
+def _post_leanings(terms: Terms, leans: Floats, posts: int) -> Floats:
+    """How far the start of each post, which is what an excerpt shows, leans to the side."""
+    rows, own = terms.rows[terms.early], leans[terms.numbers[terms.early]]
+    lengths = np.bincount(rows, minlength=posts) + _PADDING_TERMS
+    return np.asarray(np.bincount(rows, own * np.abs(own), posts) / lengths).round(6)
+
+
+def _best_use(terms: Terms, term: int, scores: Floats) -> int:
+    """The most typical of the posts that have a term."""
+    rows = terms.rows[slice(*np.searchsorted(terms.numbers, [term, term + 1]))]
+    return int(rows[scores[rows].argmax()])
+
+
+def _context(text: str, term: str) -> str:
+    """The words on either side of a term's first use."""
+    line = " ".join(text[: 2 * READ_CHARACTERS].split())
+    starts_word = f" {line.lower()}".find(f" {term}")
+    start = (starts_word if starts_word >= 0 else line.lower().find(term)) - _CONTEXT_CHARACTERS
+    length = 2 * _CONTEXT_CHARACTERS + len(term)
+    if start <= 0:
+        return excerpt(line, length)
+    return "… " + excerpt(re.sub(r"^\S{0,20} ", "", line[start:]), length)

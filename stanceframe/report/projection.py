@@ -1,4 +1,4 @@
-"""Project a core's vectors on their first two principal axes, as STEM's Figures 2 and 3 do."""
+"""Show a unit's vectors in a plane: an SDP's with their cones, as STEM's Figures 2 and 3 do."""
 
 from dataclasses import dataclass
 
@@ -6,44 +6,31 @@ import numpy as np
 import polars as pl
 
 from stanceframe.data.arrays import Floats
-from stanceframe.report.views import UnitView
+from stanceframe.data.sides import SIDE_NAMES
 
-_SPEAKERS, _MEASURED = 300, 20_000
-_CONE_SHARE, _POINT_RADIANS = 0.9, 0.02
-CAPTION = (
+_DRAWN, _MEASURED = 300, 20_000
+_CONE_SHARE, _CONE_CORNERS = 0.9, 17
+_CONES_CAPTION = (
     "Each core speaker's unit vector, on the first two principal axes. An arrow is a side's mean "
-    f"vector, and its cone holds {_CONE_SHARE:.0%} of the side. Narrow, opposite cones are a "
-    "clean split."
+    f"vector, and its cone holds {_CONE_SHARE:.0%} of the side."
 )
+_AXES_CAPTION = "Each speaker's first two coordinates. Speakers with like links lie close together."
+_NO_EVIDENCE = " Noise can look as tidy as this."
 
 
 @dataclass(frozen=True)
 class Cone:
-    """A side's mean vector in the plane, and the angle about it, in radians."""
+    """A side's mean vector in the plane, and the corners of its sector of the unit circle."""
 
     side: str
-    speakers: int
     x: float
     y: float
-    half_angle: float
-
-    @property
-    def length(self) -> float:
-        return float(np.hypot(self.x, self.y))
-
-    @property
-    def degrees(self) -> float:
-        return float(np.degrees(np.arctan2(self.y, self.x)))
-
-    def outline(self) -> Floats:
-        """The corners of the cone's sector of the unit circle."""
-        angles = np.radians(self.degrees) + np.linspace(-1, 1, 33) * self.half_angle
-        return np.vstack([[0.0, 0.0], np.column_stack([np.cos(angles), np.sin(angles)])])
+    outline: list[list[float]]
 
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """`points` are the most central core speakers, with `x` and `y`. Side A is on the left."""
+    """`points` are the most central speakers, with `x` and `y` from -1 to 1. A is on the left."""
 
     points: pl.DataFrame
     cones: list[Cone]
@@ -51,39 +38,42 @@ class Projection:
     caption: str
 
 
-def project(view: UnitView, embeddings: pl.LazyFrame) -> Projection | None:
-    """None if the unit's largest group has no vectors."""
-    central = view.main_group.head(_MEASURED)
-    wanted = pl.col("speaker").is_in(central["speaker"].implode())
-    own = embeddings.filter(wanted, unit=view.name).select("speaker", "vector").collect()
-    core = central.join(own, on="speaker", maintain_order="left")
+def measured_speakers(speakers: pl.DataFrame, embeddings: pl.LazyFrame) -> pl.DataFrame:
+    """The most central comparable speakers of each unit that have a `vector`."""
+    central = speakers.filter("comparable").filter(pl.int_range(pl.len()).over("place") < _MEASURED)
+    vectors = embeddings.select("unit", "speaker", "vector")
+    return central.lazy().join(vectors, on=["unit", "speaker"], maintain_order="left").collect()
+
+
+def project(core: pl.DataFrame, doubtful: bool) -> Projection | None:
+    """The picture of one unit's `measured_speakers`, if it has any."""
     if core.is_empty():
         return None
-    vectors = core["vector"].list.to_array(len(core["vector"][0])).to_numpy().astype(np.float64)
-    vectors = np.pad(vectors, ((0, 0), (0, max(0, 2 - vectors.shape[1]))))
-    # The axes pass through the origin, so that opposite vectors stay opposite.
-    spreads, axes = np.linalg.eigh(vectors.T @ vectors)
-    plane = vectors @ axes[:, :-3:-1]
-    in_a = (core["side"] == "A").to_numpy()
-    plane *= np.where([np.where(in_a, -1, 1) @ plane[:, 0] < 0, plane[0, 1] < 0], -1, 1)
-    cones = [
-        _cone(side, vectors[members], plane[members])
-        for side, members in (("A", in_a), ("B", ~in_a))
-        if members.any()
-    ]
-    shares = spreads[:-3:-1].clip(0) / spreads.sum()
-    points = core.drop("vector").with_columns(x=plane[:, 0], y=plane[:, 1]).head(_SPEAKERS)
-    rest = f" The {_SPEAKERS} most central are drawn; axes and cones come from {core.height:,}."
-    if all(cone.half_angle < _POINT_RADIANS for cone in cones):
-        remark = " Here they are as narrow as can be: each side is one point."
+    lengths = core["vector"].list.len().to_numpy()
+    vectors = np.zeros((core.height, max(2, lengths.max())))
+    vectors[np.arange(vectors.shape[1]) < lengths[:, None]] = core["vector"].explode().drop_nulls()
+    sides = core["side"].to_numpy()
+    is_on_sphere = np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-3)
+    if is_on_sphere:
+        # The axes pass through the origin, so that opposite vectors stay opposite.
+        spreads, axes = np.linalg.eigh(vectors.T @ vectors)
+        plane = vectors @ axes[:, :-3:-1]
+        shares = spreads[:-3:-1].clip(0) / spreads.sum()
+        titles = [f"PC{number} ({share:.0%})" for number, share in enumerate(shares, start=1)]
     else:
-        remark = ""
-    return Projection(
-        points,
-        cones,
-        [f"PC{number} ({share:.0%})" for number, share in enumerate(shares, start=1)],
-        CAPTION + remark + (rest if core.height > _SPEAKERS else ""),
-    )
+        plane = vectors[:, :2] / np.abs(vectors[:_DRAWN, :2]).max(axis=0).clip(1e-9)
+        titles = ["First axis", "Second axis"]
+    towards_a = np.where(sides == SIDE_NAMES[0], 1, -1) @ plane[:, 0]
+    plane *= np.where([towards_a > 0, plane[0, 1] < 0], -1, 1)
+    cones = [
+        _cone(side, vectors[sides == side], plane[sides == side])
+        for side in (np.unique(sides) if is_on_sphere else ())
+    ]
+    caption = (_CONES_CAPTION if is_on_sphere else _AXES_CAPTION) + _NO_EVIDENCE * doubtful
+    if core.height > _DRAWN:
+        caption += f" The {_DRAWN} most central are drawn."
+    points = core.drop("vector").with_columns(x=plane[:, 0].round(3), y=plane[:, 1].round(3))
+    return Projection(points.head(_DRAWN), cones, titles, caption)
 
 
 def _cone(side: str, vectors: Floats, plane: Floats) -> Cone:
@@ -91,4 +81,6 @@ def _cone(side: str, vectors: Floats, plane: Floats) -> Cone:
     cosines = vectors @ centre / max(np.linalg.norm(centre), np.finfo(float).tiny)
     half_angle = np.quantile(np.arccos(cosines.clip(-1, 1)), _CONE_SHARE, method="higher")
     x, y = plane.mean(axis=0)
-    return Cone(side, len(vectors), float(x), float(y), float(half_angle))
+    angles = np.arctan2(y, x) + np.linspace(-1, 1, _CONE_CORNERS) * half_angle
+    corners = np.column_stack([np.cos(angles), np.sin(angles)]).round(3)
+    return Cone(side, round(float(x), 3), round(float(y), 3), [[0.0, 0.0], *corners.tolist()])

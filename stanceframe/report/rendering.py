@@ -6,16 +6,15 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from stanceframe.report import palette
-from stanceframe.report.wording import counted
+from stanceframe.report import palette, wording
 
 
 def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
 
-def asset(name: str) -> str:
-    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
+def asset(*path: str) -> str:
+    return files(__package__).joinpath(*path).read_text(encoding="utf-8")
 
 
 @cache
@@ -27,8 +26,8 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["palette"] = palette
-    environment.filters |= {"cell": _cell, "counted": counted}
+    environment.globals |= {"palette": palette, "wording": wording}
+    environment.filters["cell"] = _cell
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment
 

@@ -1,42 +1,47 @@
-"""A result at a glance: its sizes, its verdicts and the sides of its largest units."""
+"""A result at a glance: what was found, how the evidence was read, and the clearest units."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from stanceframe.report.profiles import Portrait, Profile, profile_units
-from stanceframe.report.views import UnitView, by_size, largest_views
-from stanceframe.report.wording import counted, overall_verdict, unit_verdict
+from stanceframe.report.evidence import overall_readings
+from stanceframe.report.findings import alignment_findings, time_findings
+from stanceframe.report.profiles import Profile, UnitProfile, profile_units
+from stanceframe.report.suggestions import suggested_speakers
+from stanceframe.report.tables import POLARISATION, once_a_result, ranked_units, side_sizes
+from stanceframe.report.views import leading_view
+from stanceframe.report.wording import TERMS_CAUTION, counted, interval, overall_verdict
 
 if TYPE_CHECKING:
     from stanceframe.result import Result
 
-_DETAILED, _LISTED = 5, 10
+_DETAILED, _LISTED, _LISTED_WITH_CAMPS = 5, 10, 40
 # Finding a few posts again takes a pass over the whole input, which is too long for a glance.
 _MOST_POSTS_READ_AGAIN = 500_000
-_LISTED_COLUMNS = ("unit", "posts", "speakers", "core_size", "groups", "camps", "stability")
 
 
 @dataclass(frozen=True)
 class UnitSummary:
     unit: str
-    # The first line of a thread's first post; empty for a topic.
+    title: str | None
+    # The first line of a thread's first post; empty where a topic or a title says more.
     opening: str
     posts: int
     speakers: int
     verdict: str
+    # Whether the sides may be noise.
+    doubtful: bool
     sides: list[Profile]
-    # Whom to label first; nobody once the sides have stances.
+    # Whom to label first; nobody once the sides have stances, or where they may be noise.
     label_first: list[str]
 
 
-@dataclass(frozen=True, repr=False)
-class Summary:
-    """What `compose` prints, and with `--json` its keys."""
+@dataclass(frozen=True)
+class Overview:
+    """What was read and found, over all units."""
 
     reader: str
     recipe: str
@@ -46,49 +51,68 @@ class Summary:
     conversations: int
     speakers: int
     units: int
-    # What a unit is here: "topic", "conversation" or "tree", or "unit" if they differ.
+    # What a unit is here: "topic", "conversation", "tree", "network" or "debate".
     unit_kind: str
     interactions: int
+    has_polarisation: bool
     posts_with_side: int
-    # How many units got each verdict.
+    # How many units got each verdict, the clearest first.
     camps: dict[str, int]
-    # The first rows of the units table, by number of posts.
-    largest_units: list[dict[str, Any]]
-    details: list[UnitSummary]
-    # The rows of `Result.suggestions`.
-    suggestions: list[dict[str, Any]]
-    left_out: list[str]
+    # The verdict, then what was read.
+    opening: list[str]
+    # A sentence on each kind of link and each prior.
+    evidence: list[str]
+    # Sentences on time, and on how units line up.
+    findings: list[str]
     repairs: dict[str, int]
     notes: dict[str, int]
+
+
+@dataclass(frozen=True, repr=False)
+class Summary(Overview):
+    """What `compose` prints, and with `--json` its keys."""
+
+    # The first rows of the units table, the clearest first.
+    clearest_units: list[dict[str, Any]]
+    details: list[UnitSummary]
+    # The speakers of `Result.suggestions`.
+    suggestions: list[dict[str, Any]]
+    left_out: list[str]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self, dict_factory=lambda all: {k: v for k, v in all if k != "samples"})
 
     @property
-    def opening(self) -> list[str]:
-        """What was read and what was found, in a few sentences."""
-        return [
-            f"Read {counted(self.posts, 'post')} by {counted(self.speakers, 'speaker')} in "
-            f"{counted(self.conversations, 'conversation')}, with reader={self.reader}.",
-            f"Looked for two sides in {counted(self.units, self.unit_kind)}, by "
-            f"{counted(self.interactions, 'interaction')} between speakers; "
-            f"{100 * self.posts_with_side // self.posts}% of the posts have a side.",
-            overall_verdict(self.camps, self.unit_kind)
-            if self.interactions
-            else "Nobody answers another known speaker; `stanceframe inspect` says why.",
+    def unit_rows(self) -> list[dict[str, Any]]:
+        """`clearest_units`, with the columns worth a glance."""
+        rows = [
+            {
+                self.unit_kind: unit["label"],
+                "verdict": unit["verdict_name"],
+                "polarisation": interval(*(unit[name] for name in POLARISATION)),
+                "posts": unit["posts"],
+                "speakers": unit["speakers"],
+                "sides": " : ".join(f"{size:,}" for size in side_sizes(unit).values()),
+            }
+            for unit in self.clearest_units
         ]
+        return [{name: row[name] for name in row if any(r[name] for r in rows)} for row in rows]
 
     @property
-    def unit_rows(self) -> list[dict[str, Any]]:
-        """`largest_units`, with the columns worth a glance."""
-        rows = self.largest_units
-        filled = [name for name in _LISTED_COLUMNS if any(r.get(name) is not None for r in rows)]
-        return [{name.removesuffix("_size"): row[name] for name in filled} for row in rows]
+    def shown_details(self) -> list[UnitSummary]:
+        """Sides that may be noise are not worth reading, unless there is nothing else."""
+        return [unit for unit in self.details if not unit.doubtful] or self.details[:1]
+
+    @property
+    def cautions(self) -> list[str]:
+        has_terms = any(side.terms for unit in self.shown_details for side in unit.sides)
+        return [TERMS_CAUTION] * has_terms + self.left_out
 
     def __repr__(self) -> str:
         sides = (
-            f"{unit.unit}, {side.name}: {', '.join(side.terms or side.central_speakers)}"
-            for unit in self.details
+            f"{unit.title or unit.unit}, {side.name}: "
+            + ", ".join(side.terms or side.central_speakers)
+            for unit in self.shown_details
             for side in unit.sides
         )
         return "\n".join([*self.opening, *sides])
@@ -99,90 +123,113 @@ class Summary:
         return render("notebook.html", summary=self)
 
 
-def glance(result: Result, suggest: int) -> Summary:
-    with_text = result.units["posts"].sum() <= _MOST_POSTS_READ_AGAIN
-    return summarize(result, largest_views(result, _DETAILED), _LISTED, suggest, with_text)
-
-
-def summarize(
-    result: Result, views: Sequence[UnitView], listed: int, suggest: int, with_text: bool = True
-) -> Summary:
-    """List the `listed` largest units, and give the sides of those in `views`."""
-    units, posts = result.units, pl.col("posts").cast(pl.Int64)
-    writers, posts_with_side = (
-        result.scan("speakers")
-        .filter(posts > 0)
-        .select(pl.col("speaker").n_unique(), posts.filter(pl.col("side").is_not_null()).sum())
-        .collect()
-        .row(0)
-    )
-    verdicts = units.get_column("camps", default=pl.Series("camps", [], pl.String)).drop_nulls()
-    profiles, unread = profile_units(result, views, with_text)
+def summarize(result: Result, suggest: int) -> Summary:
+    units, facts = ranked_units(result), overview(result)
+    profiles, unread = profile_units(result, (), _DETAILED, facts.posts <= _MOST_POSTS_READ_AGAIN)
     # Nobody can label a pseudonym.
-    suggestions = result.suggestions(0 if result.is_anonymized else suggest)
-    reader, recipe, scope = _setup(result)
+    suggestions = suggested_speakers(result, 0 if result.is_anonymized else suggest)
+    detailed = leading_view(result, ()).units.head(_DETAILED).to_dicts()
+    with_camps = facts.camps.get("two", 0) + facts.camps.get("several", 0)
+    listed = units.head(max(_LISTED, min(with_camps, _LISTED_WITH_CAMPS)))
     return Summary(
+        **vars(facts),
+        clearest_units=listed.to_dicts(),
+        details=[_details(*each, suggestions) for each in zip(detailed, profiles, strict=True)],
+        suggestions=suggestions.to_dicts(),
+        left_out=[unread] if unread else [],
+    )
+
+
+@once_a_result
+def overview(result: Result) -> Overview:
+    units = ranked_units(result)
+    posts, interactions = (int(units[name].cast(int).sum()) for name in ("posts", "interactions"))
+    reader, recipe, scope = _setup(result)
+    kind = _unit_kind(units, scope)
+    speakers, posts_with_side = _count_speakers(result, units)
+    conversations = _count_conversations(result, scope)
+    camps = dict(units.group_by("verdict", maintain_order=True).len().rows())
+    read = (
+        f"{counted(posts, 'post')} by {counted(speakers, 'speaker')} in "
+        f"{counted(conversations, 'conversation')}, and {counted(interactions, 'link')}"
+        if posts
+        else f"{counted(interactions, 'link')} between {counted(speakers, 'speaker')}"
+    )
+    verdict = overall_verdict(camps, kind)
+    if not interactions and not posts_with_side:
+        verdict = "Nobody answers another known speaker; `stanceframe inspect` says why."
+    return Overview(
         reader=reader,
         recipe=recipe,
         scope=scope,
         anonymized=result.is_anonymized,
-        posts=int(units["posts"].sum()),
-        conversations=_conversations(result, scope),
-        speakers=writers,
+        posts=posts,
+        conversations=conversations,
+        speakers=speakers,
         units=units.height,
-        unit_kind=_unit_kind(units, scope),
-        interactions=int(units["interactions"].sum()),
+        unit_kind=kind,
+        interactions=interactions,
+        has_polarisation=units["polarisation"].is_not_null().any(),
         posts_with_side=posts_with_side,
-        camps=dict(verdicts.value_counts().sort("count", "camps", descending=True).rows()),
-        largest_units=by_size(units).head(listed).to_dicts(),
-        details=[_details(view, profiles[view.name], suggestions) for view in views],
-        suggestions=suggestions.to_dicts(),
-        left_out=[each for each in (_units_left_out(units, views), unread) if each],
+        camps=camps,
+        opening=[verdict, f"Read {read}, with reader={reader}."],
+        evidence=overall_readings(result, kind),
+        findings=[*alignment_findings(result), *time_findings(result)],
         repairs=result.repairs,
         notes=result.notes,
+    )
+
+
+def wants_labels(doubtful: bool, profile: UnitProfile) -> bool:
+    return not doubtful and not all(side.stance for side in profile.sides)
+
+
+def _details(unit: dict[str, Any], profile: UnitProfile, suggestions: pl.DataFrame) -> UnitSummary:
+    names = suggestions.filter(unit=unit["unit"]).select(pl.coalesce("name", "speaker"))
+    return UnitSummary(
+        **{name: unit[name] for name in ("unit", "title", "posts", "speakers", "doubtful")},
+        opening=profile.opening,
+        verdict=unit["verdict_sentence"],
+        sides=profile.sides,
+        label_first=names["name"].to_list() if wants_labels(unit["doubtful"], profile) else [],
     )
 
 
 def _setup(result: Result) -> tuple[str, str, str]:
     """The reader, recipe and scope. A live run's record would cost a hash of its input."""
     if run := result.run:
-        return run.dataset.reader, run.composition.recipe, run.composition.scope
-    scope = result.record["settings"]["scope"]
-    name = scope if isinstance(scope, str) else scope["name"]
-    return result.record["read_by"], result.record["recipe"], name
+        reader, recipe, settings = (
+            run.dataset.reader,
+            run.composition.recipe,
+            run.composition.record(),
+        )
+    else:
+        reader, recipe, settings = (result.record[key] for key in ("read_by", "recipe", "settings"))
+    scope = settings["scope"]
+    return reader, recipe, scope if isinstance(scope, str) else scope["name"]
 
 
 def _unit_kind(units: pl.DataFrame, scope: str) -> str:
-    if scope != "topic" or not units["topic"].has_nulls():
+    if scope in ("tree", "conversation"):
         return scope
-    return "conversation" if units["topic"].is_null().all() else "unit"
+    if scope == "topic" and not units["topic"].has_nulls():
+        return "topic"
+    if not units["posts"].max():
+        return "network"
+    return "conversation" if units["conversations"].max() == 1 else "debate"
 
 
-def _conversations(result: Result, scope: str) -> int:
+def _count_speakers(result: Result, units: pl.DataFrame) -> tuple[int, int]:
+    """Those who wrote or, with no posts, all; and the posts whose speaker has a side."""
+    posts, speakers = pl.col("posts").cast(int), result.scan("speakers")
+    if units["posts"].max():
+        speakers = speakers.filter(posts > 0)
+    distinct = pl.len() if units.height == 1 else pl.col("speaker").n_unique()
+    counts = speakers.select(distinct, posts.filter(pl.col("side").is_not_null()).sum()).collect()
+    return counts.item(0, 0), counts.item(0, 1)
+
+
+def _count_conversations(result: Result, scope: str) -> int:
     if scope != "tree":
         return int(result.units["conversations"].sum())
     return int(result.scan("posts").select(pl.col("conversation_id").n_unique()).collect().item())
-
-
-def _details(view: UnitView, portrait: Portrait, suggestions: pl.DataFrame) -> UnitSummary:
-    is_named = all(side.stance for side in portrait.sides)
-    return UnitSummary(
-        view.name,
-        portrait.opening,
-        view.facts["posts"],
-        view.facts["speakers"],
-        unit_verdict(view.facts),
-        portrait.sides,
-        [] if is_named else suggestions.filter(unit=view.name)["speaker"].to_list(),
-    )
-
-
-def _units_left_out(units: pl.DataFrame, views: Sequence[UnitView]) -> str:
-    rest = units.height - len(views)
-    if not rest or not views:
-        return ""
-    posts = int(units["posts"].sum()) - sum(view.facts["posts"] for view in views)
-    return (
-        f"Sides are shown for {len(views):,} of {units.height:,} units. "
-        f"The tables also hold the other {rest:,}, with {counted(posts, 'post')}."
-    )

@@ -1,125 +1,159 @@
-"""Choose the units to show, and gather the rows of each."""
+"""Choose the units to show, and gather their speakers and links."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
 from stanceframe.errors import UsageError, unknown
+from stanceframe.report.tables import once_a_result, ranked_units, scan
+from stanceframe.report.wording import side_name, worded
 
 if TYPE_CHECKING:
     from stanceframe.result import Result
 
-# Bounds the time and memory of showing a result. A larger unit is shown alone, and its
-# interactions are streamed.
-POSTS_IN_VIEW = 1_000_000
+# The units that get terms, posts and an embedding, which cost time for each.
+PROFILED_UNITS = 40
+# These bound the time and memory of showing a result. A larger unit is shown alone.
+MOST_SPEAKERS, MOST_LINKS = 200_000, 2_000_000
+# Past `MOST_LINKS`, a sample of this size is enough to find the central speakers.
+_SAMPLED_LINKS = 100_000
+_UNITS_COMPARED, _UNITS_OFFERED = 2_000, 10
 
 
 @dataclass(frozen=True, eq=False)
-class UnitView:
-    """One unit's row of the units table, and its rows of two other tables."""
+class View:
+    """Some rows of `ranked_units`, with their speakers and links.
 
-    facts: dict[str, Any]
+    `speakers` are in the units' order, the most central first. They gain their row number `node`,
+    their unit's row number `place`, the `label` to show, their `strength` (the weight of their
+    links), and whether they are `comparable`: placed, and not in a group apart from the largest.
+    `links` are the interactions, with nodes as `source` and `target`.
+    """
+
+    units: pl.DataFrame
     speakers: pl.DataFrame
-    interactions: pl.LazyFrame
+    links: pl.DataFrame
 
-    @property
-    def name(self) -> str:
-        return str(self.facts["unit"])
+    def count(self, table: pl.DataFrame) -> pl.Series:
+        """How many rows of a table have each unit's `place`."""
+        return pl.Series(np.bincount(table["place"].to_numpy(), minlength=self.units.height))
 
     @cached_property
-    def ranked(self) -> pl.DataFrame:
-        """The speakers with their `strength`, the weight of their interactions, highest first."""
-        size = pl.col("weight").abs()
-        ends = pl.concat(
-            self.interactions.select(size, speaker=end) for end in ("source", "target")
-        )
-        # Rounded, since a sum's last digits depend on its order and must not break a tie.
-        strengths = ends.group_by("speaker").agg(strength=size.sum().round_sig_figs(9)).collect()
+    def sides(self) -> pl.DataFrame:
+        """A row for each side of each unit, with its `stance`, its `name` and its sizes."""
+        placed, side = self.speakers.drop_nulls("side"), ("place", "side")
+        # The stance of most of a side. A seed alone, who keeps their own, does not name it.
+        votes = placed.filter("comparable").group_by(*side, "stance").len()
+        stances = votes.filter(2 * pl.col("len") > pl.col("len").sum().over(side)).drop("len")
         return (
-            self.speakers.join(strengths, on="speaker", how="left", maintain_order="left")
-            .with_columns(pl.col("strength").fill_null(0))
-            .sort("strength", "posts", descending=True, maintain_order=True)
+            placed.group_by(side)
+            .agg(speakers=pl.len(), posts=pl.col("posts").sum())
+            .join(stances, on=side, how="left")
+            .with_columns(name=worded(side_name, "side", "stance"))
+            .sort(side)
         )
 
-    @cached_property
-    def main_group(self) -> pl.DataFrame:
-        """The placed speakers of the largest group, as `ranked`. Sides compare only within it."""
-        placed = self.ranked.drop_nulls("side")
-        return placed.filter(pl.col("group") == pl.col("group").mode().min())
 
-    def stance_of(self, side: str) -> str | None:
-        """The stance of most of a side. A seed alone, who keeps their own, does not name it."""
-        stances = self.main_group.filter(side=side)["stance"]
-        held = (name for name in ("pro", "con") if 2 * (stances == name).sum() > len(stances))
-        return next(held, None)
-
-
-def by_size(units: pl.DataFrame) -> pl.DataFrame:
-    return units.sort("posts", descending=True, maintain_order=True)
-
-
-def largest_with_sides(result: Result, count: int) -> pl.DataFrame:
-    return by_size(result.units.filter(pl.col("groups") > 0)).head(count)
-
-
-def largest_views(result: Result, count: int) -> list[UnitView]:
-    """At most `count` of the largest units that have sides."""
-    units = largest_with_sides(result, count)
-    fits = pl.col("posts").cast(pl.Int64).cum_sum() <= POSTS_IN_VIEW
-    views = _views(result, units.filter(fits | (pl.int_range(pl.len()) == 0)))
-    # With propagator=none, a unit can have edges and yet no side.
-    return [view for view in views if view.main_group.height]
-
-
-def named_views(result: Result, units: Sequence[str]) -> list[UnitView]:
-    views = _views(result, named_units(result, units))
-    for view in views:
-        if view.main_group.is_empty():
-            raise UsageError(f"no speaker in unit {view.name!r} has a side; choose another")
-    return views
+def gather(result: Result, units: pl.DataFrame, links: pl.Expr | None = None) -> View:
+    """The view of these units, with all their links or with those that meet a condition."""
+    places = units.select("unit").with_row_index("place")
+    speakers = scan(result, "speakers", units["unit"]).join(
+        places.lazy(), on="unit", maintain_order="left"
+    )
+    unranked = speakers.with_row_index("node").collect()
+    interactions = scan(result, "interactions", units["unit"])
+    numbered = _numbered(interactions if links is None else interactions.filter(links), unranked)
+    ends = [numbered[end].to_numpy() for end in ("source", "target")]
+    sizes = numbered["weight"].abs().to_numpy()
+    strengths = sum(np.bincount(end, sizes, unranked.height) for end in ends)
+    # Rounded, since a sum's last digits depend on its order and must not break a tie.
+    ranked = unranked.with_columns(strength=pl.Series(strengths, dtype=pl.Float64).round(6)).sort(
+        "place", "strength", "posts", descending=[False, True, True], maintain_order=True
+    )
+    renumbered = pl.lit(ranked["node"].arg_sort())
+    group, is_placed = pl.col("group"), pl.col("side").is_not_null()
+    largest = group.filter(is_placed).drop_nulls().mode().min().over("place")
+    return View(
+        units,
+        ranked.with_columns(
+            node=pl.int_range(pl.len(), dtype=pl.UInt32),
+            label=pl.coalesce("name", "speaker"),
+            comparable=is_placed & (group.is_null() | (group == largest)),
+        ),
+        numbered.with_columns(
+            source=renumbered.gather("source"), target=renumbered.gather("target")
+        ),
+    )
 
 
-def view_of(result: Result, unit: str | None) -> UnitView:
-    """The named unit or, by default, the largest that has sides."""
-    views = largest_views(result, 1) if unit is None else named_views(result, [unit])
-    if not views:
-        raise UsageError("no speaker in this result has a side, so there is nothing to draw")
-    return views[0]
+@once_a_result
+def leading_view(result: Result, names: tuple[str, ...]) -> View:
+    """The named units or else the clearest with sides. A huge unit gets a sample of its links."""
+    units = named_units(result, names) if names else ranked_units(result)
+    units = within_limits(units.filter(pl.col("sides") > 0).head(PROFILED_UNITS))
+    links = int(units["interactions"].sum())
+    sample = pl.int_range(pl.len()) % (links // _SAMPLED_LINKS) == 0 if links > MOST_LINKS else None
+    return gather(result, units, sample)
 
 
-def named_units(result: Result, units: Sequence[str]) -> pl.DataFrame:
-    names = {str(each) for each in units}
-    found = by_size(result.units.filter(pl.col("unit").is_in(list(names))))
-    if missing := names - set(found["unit"]):
-        raise unknown("unit", min(missing), by_size(result.units)["unit"].head(20))
+def within_limits(units: pl.DataFrame) -> pl.DataFrame:
+    """The first unit, and as many of the next as fit."""
+    speakers, links = (pl.col(name).cast(int).cum_sum() for name in ("speakers", "interactions"))
+    fits = (speakers <= MOST_SPEAKERS) & (links <= MOST_LINKS)
+    return units.filter(fits | (pl.int_range(pl.len()) == 0))
+
+
+def named_units(result: Result, names: Sequence[str]) -> pl.DataFrame:
+    """The rows of `ranked_units` with these names or, failing that, titles."""
+    units, wanted = ranked_units(result), {str(each) for each in names}
+    titles = wanted - set(units["unit"].filter(units["unit"].is_in(list(wanted))))
+    found = units.filter(pl.col("unit").is_in(list(wanted)) | pl.col("title").is_in(list(titles)))
+    for title in sorted(titles):
+        holders = found.filter(title=title)["unit"]
+        if holders.is_empty():
+            raise _unknown_unit(title, units)
+        if len(holders) > 1:
+            raise UsageError(
+                f"{len(holders):,} units have the title {title!r}; name one, as in {holders[0]!r}"
+            )
     return found
 
 
-def rows_of(result: Result, table: str, units: list[str]) -> pl.LazyFrame:
-    return result.scan(table).filter(pl.col("unit").is_in(units))
-
-
-def sum_pairs(interactions: pl.LazyFrame) -> pl.DataFrame:
-    """The edges: `unit`, the speakers `one` and `other`, the net `weight` and the `count`."""
+def sum_pairs(interactions: pl.LazyFrame, *by: str) -> pl.DataFrame:
+    """The edges: the `by` columns, the ends `one` and `other`, the net `weight` and the `count`."""
     ends = ("source", "target")
     pairs = interactions.group_by(
-        "unit", one=pl.min_horizontal(ends), other=pl.max_horizontal(ends), maintain_order=True
+        *(by or ["unit"]),
+        one=pl.min_horizontal(ends),
+        other=pl.max_horizontal(ends),
+        maintain_order=True,
     ).agg(pl.col("weight").sum().round_sig_figs(9), count=pl.len())
     return pairs.filter(pl.col("weight") != 0).collect()
 
 
-def _views(result: Result, units: pl.DataFrame) -> list[UnitView]:
-    names = units["unit"].to_list()
-    speakers = rows_of(result, "speakers", names).collect()
-    interactions = rows_of(result, "interactions", names)
-    if units["posts"].sum() <= POSTS_IN_VIEW:
-        interactions = interactions.collect().lazy()
-    return [
-        UnitView(row, speakers.filter(unit=row["unit"]), interactions.filter(unit=row["unit"]))
-        for row in units.to_dicts()
-    ]
+def _numbered(interactions: pl.LazyFrame, speakers: pl.DataFrame) -> pl.DataFrame:
+    """The interactions with nodes for names, which are many times faster to group by."""
+    key = ["unit"] * (speakers["place"].n_unique() > 1)
+    for end in ("source", "target"):
+        nodes = speakers.lazy().select(*key, pl.col("speaker").alias(end), "node")
+        joined = interactions.join(nodes, on=[*key, end], maintain_order="left")
+        interactions = joined.drop(end).rename({"node": end})
+    return interactions.select(
+        "source",
+        "target",
+        pl.col("kind").cast(pl.Categorical),
+        "weight",
+        pl.col("count").fill_null(1).cast(pl.Float32),
+    ).collect()
+
+
+def _unknown_unit(name: str, units: pl.DataFrame) -> UsageError:
+    close = get_close_matches(name, units["label"].head(_UNITS_COMPARED), 1)
+    return unknown("unit", name, close or units["label"].head(_UNITS_OFFERED))

@@ -1,38 +1,130 @@
-"""The phrases that the terminal, the notebook and the report share."""
+"""The phrases that the terminal, the notebook, the figures and the report share."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from itertools import starmap
 
-_CAMPS = {
-    "two": "Two camps: random halves of the data give much the same sides.",
-    "unclear": "Unclear: random halves of the data give different sides, so these may be noise.",
-    "too-small": "Too small to tell whether there are two camps, so the sides are a guess.",
+import polars as pl
+
+TERMS_CAUTION = (
+    "A side often names its opponents more than itself, so read a term in its posts before you "
+    "name the side by it."
+)
+POLARISATION = (
+    "Polarisation is how far the links follow the sides beyond chance: 0 is chance, and the "
+    "interval shows its uncertainty."
+)
+# For each verdict: its name, what it says of one unit, and what it says after a count of units.
+_VERDICTS = {
+    "two": (
+        "{sides} camps",
+        "{sides} camps: the divide is clearer than chance would make it.",
+        "with clear camps",
+    ),
+    "several": (
+        "several divides",
+        "Several divides: other splits, or more sides, fit about as well as this one.",
+        "with several divides",
+    ),
+    "untested": (
+        "not tested",
+        "Not tested for camps (assessor=calibrated does that); any graph can be cut in two.",
+        "not tested",
+    ),
+    "unclear": (
+        "unclear",
+        "Unclear: there is no evidence of camps, so these sides may be noise.",
+        "unclear (their sides may be noise)",
+    ),
+    "too-small": (
+        "too small",
+        "Too small to tell whether there are camps, so the sides are a guess.",
+        "too small to tell",
+    ),
+    "no-sides": (
+        "no sides",
+        "No sides: nobody here could be placed, for want of links between known speakers.",
+        "with no sides",
+    ),
 }
-_CAMPS_COUNTED = {
-    "two": "with two camps",
-    "unclear": "unclear (their sides may be noise)",
-    "too-small": "too small to tell",
+# The clearest first.
+VERDICTS = tuple(_VERDICTS)
+_NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine")
+_COUNTED_AS = {"positive": "positive link", "negative": "negative link"}
+_PRIORS = {
+    "history": "sides in other debates",
+    "words": "choice of words",
+    "majority": "the larger side",
+    "seeds": "your labels",
+    "scores": "another system's scores",
+    "llm": "a language model's reading",
 }
-_UNTESTED = "Not tested for two camps (assessor=calibrated does that); any graph can be cut in two."
-_NO_EDGES = "No sides: nobody here answers another known speaker."
+# No side is certain, so no confidence is shown as 1.
+SUREST_SHOWN = 0.99
 
 
 def counted(count: int, noun: str) -> str:
     """As in "1 reply" and "1,200 replies"."""
-    if count != 1:
-        noun = f"{noun[:-1]}ies" if noun.endswith("ly") else f"{noun}s"
-    return f"{count:,} {noun}"
+    return f"{count:,} {_COUNTED_AS.get(noun, noun) if count == 1 else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    noun = _COUNTED_AS.get(noun, noun)
+    if noun.endswith("ly"):
+        return f"{noun[:-1]}ies"
+    return noun if noun.endswith("s") else f"{noun}s"
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def side_name(side: str, stance: str | None) -> str:
     return f"Side {side} ({stance})" if stance else f"Side {side}"
 
 
-def unit_verdict(unit: Mapping[str, Any]) -> str:
-    """Whether the sides of a row of the units table mean anything."""
-    return _CAMPS.get(unit.get("camps") or "", _UNTESTED) if unit["groups"] else _NO_EDGES
+def prior_name(prior: str) -> str:
+    return _PRIORS.get(prior, prior)
 
 
-def overall_verdict(camps: Mapping[str, int], noun: str) -> str:
-    counts = [f"{counted(n, noun)} {_CAMPS_COUNTED.get(name, name)}" for name, n in camps.items()]
-    return f"Verdict: {'; '.join(counts)}." if counts else _UNTESTED
+def verdict_name(verdict: str, sides: int) -> str:
+    return _VERDICTS[verdict][0].format(sides=_spelt(sides))
+
+
+def verdict_sentence(verdict: str, sides: int) -> str:
+    return sentence_case(_VERDICTS[verdict][1].format(sides=_spelt(sides)))
+
+
+def overall_verdict(counts: Mapping[str, int], noun: str) -> str:
+    """What was found, from the number of units with each verdict. Bad news comes first."""
+    sizes = [f"{n:,}" if at else counted(n, noun) for at, n in enumerate(counts.values())]
+    listed = "; ".join(f"{n} {_VERDICTS[name][2]}" for n, name in zip(sizes, counts, strict=True))
+    if counts.keys() & {"two", "several"}:
+        return f"Found {listed}."
+    if "untested" in counts:
+        return verdict_sentence("untested", 2)
+    return f"No camps were found: {listed}."
+
+
+def interval(value: float | None, low: float | None, high: float | None) -> str:
+    """As in "0.42 [0.35, 0.50]"."""
+    if value is None:
+        return ""
+    return f"{value:z.2f}" + ("" if low is None or high is None else f" [{low:z.2f}, {high:z.2f}]")
+
+
+def worded(phrase: Callable[..., str | None], *columns: str | pl.Expr) -> pl.Expr:
+    """`phrase` of each row of the columns. It is called once for each distinct row."""
+
+    def apply(rows: pl.Series) -> pl.Series:
+        table = rows.struct.unnest()
+        distinct = table.unique()
+        phrases = pl.Series("phrase", starmap(phrase, distinct.iter_rows()), pl.String)
+        return table.join(
+            distinct.with_columns(phrases), table.columns, nulls_equal=True, maintain_order="left"
+        )["phrase"]
+
+    return pl.struct(*columns).map_batches(apply, pl.String)
+
+
+def _spelt(sides: int) -> str:
+    return _NUMBERS[max(0, sides - 2)] if sides - 2 < len(_NUMBERS) else str(sides)

@@ -22,7 +22,7 @@ def test_the_reasons_weigh_the_ties_for_and_against(result):
 
 
 def test_speakers_outside_the_core_are_told_apart(result):
-    assert "follows from their partners" in result.explain("dee")[0].sentences[-1]
+    assert "follows from their partners" in result.explain("dee")[0].sentences[0]
     (alone,) = result.explain("eve")
     assert (alone.headline, alone.ties, alone.agreement) == ("No side", [], None)
 
@@ -63,3 +63,42 @@ def test_a_wrong_name_gets_the_nearest(result, cli, tmp_path):
     assert (ran.code, ran.err) == (2, "error: there is no speaker 'Cyd'; did you mean 'cyd'?\n")
     assert "unknown unit" in cli("explain", tmp_path, "cyd", "--unit", "z").err
     assert "has no run.toml" in cli("explain", tmp_path / "nowhere", "cyd").err
+
+
+def test_each_kind_of_link_and_each_prior_is_evidence_of_its_own(study):
+    (reasons,) = study.explain("did:ann", "Parking fees")
+    assert [(e.type, e.description, e.points_to, e.strength) for e in reasons.evidence] == [
+        ("link", "3 replies", "A", "75% of their weight"),
+        ("link", "1 repost", "A", "100% of their weight"),
+        ("prior", "Sides in other debates (a prior)", "A", "odds of 3 to 1"),
+        ("prior", "Choice of words (a prior)", None, "no weight"),
+    ]
+    assert [(tie.partner, tie.interactions, tie.weight) for tie in reasons.ties] == [
+        ("bob", "2 replies", 3),
+        ("cyd", "1 reply, 1 repost", -0.5),
+    ]
+
+
+def test_a_speaker_with_no_link_is_explained_by_priors(study):
+    (reasons,) = study.explain("dee")
+    assert "priors alone" in reasons.sentences[0]
+    assert [(each.source, each.points_to) for each in reasons.evidence] == [("words", "B")]
+
+
+def test_among_three_sides_opposition_only_rules_one_out(study):
+    (reasons,) = study.explain("fay")
+    assert [(tie.partner, tie.points_to) for tie in reasons.ties] == [
+        ("eve", "not B"),
+        ("gus", "C"),
+    ]
+    assert reasons.agreement == 1
+
+
+def test_a_speaker_is_found_by_a_name_that_only_they_have(study, cli, tmp_path):
+    study.save(tmp_path, report=False)
+    printed = cli("explain", tmp_path, "@José").out
+    assert "José (did:ann) in Parking fees: Side A" in printed
+    assert "José (did:ann) in New homes: Side B" in printed
+    assert "odds of 3 to 1" in printed
+    assert "give an id: 'cyd', 'dee'" in cli("explain", tmp_path, "twin").err
+    assert "did you mean 'José'" in cli("explain", tmp_path, "Jose").err

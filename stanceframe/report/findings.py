@@ -1,0 +1,64 @@
+"""How units line up with each other, and what changed over time."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from stanceframe.report.tables import AGREEMENT, ranked_units, scan
+from stanceframe.report.wording import counted, interval
+
+if TYPE_CHECKING:
+    from stanceframe.result import Result
+
+_PAIRS_NAMED = 3
+
+
+def aligned_pairs(result: Result) -> pl.DataFrame:
+    """The alignment table with the units' labels, the pairs that surely line up most first.
+
+    `least` is the smallest size of agreement that the interval allows.
+    """
+    labels = ranked_units(result).lazy().select("unit", "label")
+    least = pl.max_horizontal("agreement_low", -pl.col("agreement_high"), 0)
+    return (
+        scan(result, "alignment")
+        .join(labels, on="unit")
+        .join(labels.rename({"unit": "other_unit", "label": "other_label"}), on="other_unit")
+        .with_columns(least=least)
+        .sort(
+            "least", "shared_speakers", "unit", "other_unit", descending=[True, True, False, False]
+        )
+        .collect()
+    )
+
+
+def alignment_findings(result: Result) -> list[str]:
+    if "alignment" not in result.tables or (pairs := aligned_pairs(result)).is_empty():
+        return []
+    lined_up = pairs.filter(pl.col("least") > 0)
+    return [
+        f"The same people line up in {lined_up.height:,} of {counted(pairs.height, 'pair')} "
+        "of debates that share speakers.",
+        *(
+            f"“{pair['label']}” and “{pair['other_label']}”: agreement "
+            f"{interval(*(pair[name] for name in AGREEMENT))} among "
+            f"{counted(pair['shared_speakers'], 'speaker')}."
+            for pair in lined_up.head(_PAIRS_NAMED).to_dicts()
+        ),
+    ]
+
+
+def time_findings(result: Result) -> list[str]:
+    if "periods" not in result.tables:
+        return []
+    periods = scan(result, "periods").select(pl.col("period").unique().sort()).collect()["period"]
+    if periods.is_empty():
+        return []
+    switchers = scan(result, "switches").select(pl.col("speaker").n_unique()).collect().item()
+    return [
+        f"Over {counted(len(periods), 'period')}, from {periods[0]} to {periods[-1]}, "
+        f"{counted(switchers, 'speaker') if switchers else 'nobody'} changed sides "
+        "by more than noise explains."
+    ]
