@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from stanceframe.cli.interrupts import let_polars_finish
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -63,6 +65,8 @@ BatchSizeOption = Annotated[
     typer.Option("--batch-size", min=1, help="Posts in a batch; fewer take less memory."),
 ]
 
+# The last task of a command that saves its result.
+WRITING = "Writing"
 _LOG_SECONDS = 10.0
 # Output that goes to a file or pipe is not squeezed into a terminal's width.
 _PIPE_WIDTH = 200
@@ -147,6 +151,8 @@ def progress_bars() -> Iterator[Progress]:
 
     def show(label: str, done: int, total: int | None) -> None:
         nonlocal logged
+        if label == WRITING:
+            let_polars_finish()
         if label not in tasks:
             tasks[label] = bars.add_task(label, total=total)
         bars.update(tasks[label], completed=done, total=total, visible=done != total)

@@ -7,6 +7,7 @@ import typer
 
 import stanceframe
 from stanceframe.cli import common
+from stanceframe.cli.interrupts import let_polars_finish
 
 
 def export(
@@ -23,5 +24,6 @@ def export(
     """Turn a saved run into a graph for Gephi, a figure, or a report on chosen units."""
     from stanceframe.output import exporting
 
+    let_polars_finish()
     exporting.export(stanceframe.load(folder), file, unit or [], force)
     common.say(f"Wrote {file}")

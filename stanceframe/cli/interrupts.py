@@ -1,9 +1,7 @@
 """Stop on a signal by unwinding, which removes scratch folders and unfinished output."""
 
-import _thread
 import signal
 import sys
-import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,30 +9,35 @@ from dataclasses import dataclass
 from types import FrameType
 
 EXIT_CODE = 130
-_RETRY_SECONDS = 0.01
 
 
 @dataclass
 class _Handler:
     received: bool = False
-    retry: threading.Timer | None = None
 
     def __call__(self, number: int, frame: FrameType | None) -> None:
-        self.received, is_retry, self.retry = True, self.retry is not None, None
-        if is_retry and isinstance(sys.exception(), KeyboardInterrupt):
-            # Polars has raised one by itself, and a second would stop the cleaning up.
-            return
-        if frame is None or not _is_inside_polars(frame):
+        self.received = True
+        stack = [each for each, _ in traceback.walk_stack(frame)] if frame else []
+        in_polars = [each for each in stack if _package_of(each) == "polars"]
+        if not in_polars:
             raise KeyboardInterrupt
-        # Polars panics at an exception in Python code that it has called.
-        self.retry = threading.Timer(_RETRY_SECONDS, _thread.interrupt_main, [number])
-        self.retry.daemon = True
-        self.retry.start()
+
+        # Polars panics at an exception in Python code that it has called, so wait for its return.
+        def interrupt_on_return(frame: FrameType, event: str, value: object) -> None:
+            if frame is in_polars[-1] and event == "return":
+                raise KeyboardInterrupt
+
+        sys.setprofile(interrupt_on_return)
 
 
-def _is_inside_polars(frame: FrameType) -> bool:
-    modules = (each.f_globals.get("__name__", "") for each, _ in traceback.walk_stack(frame))
-    return any(str(name).partition(".")[0] == "polars" for name in modules)
+def _package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
+def let_polars_finish() -> None:
+    """From now on, Ctrl-C waits for a query's end. Polars' own handler panics in its writers."""
+    if isinstance(handler := signal.getsignal(signal.SIGINT), _Handler):
+        signal.signal(signal.SIGINT, handler)
 
 
 @contextmanager
@@ -53,7 +56,5 @@ def unwinding_on_signals() -> Iterator[None]:
             sys.exit(EXIT_CODE)
         raise
     finally:
-        if handler.retry:
-            handler.retry.cancel()
         for number in heeded:
             signal.signal(number, signal.default_int_handler)

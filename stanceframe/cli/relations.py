@@ -10,6 +10,7 @@ import typer
 
 from stanceframe import relations
 from stanceframe.cli import common
+from stanceframe.cli.interrupts import let_polars_finish
 from stanceframe.config.settings import split_arguments
 from stanceframe.errors import UsageError
 
@@ -92,6 +93,7 @@ def predict(
     predictions = _call(
         "predict", arguments, model, jobs=jobs, scratch=scratch, batch_size=batch_size
     )
+    let_polars_finish()
     for file in files:
         predictions.save(file, force=force)
     if as_json:

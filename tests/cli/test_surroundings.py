@@ -5,7 +5,6 @@ import os
 import resource
 import signal
 import sys
-import time
 
 import polars as pl
 import pytest
@@ -41,7 +40,7 @@ def test_a_hang_up_leaves_no_unfinished_output(cli, tmp_path, monkeypatch):
 def test_a_signal_in_code_that_polars_calls_is_a_plain_interrupt(
     cli, tmp_path, monkeypatch, number
 ):
-    make_frame = pl.DataFrame._from_pydf
+    make_frame, raised = pl.DataFrame._from_pydf, []
 
     def signalled(frame):
         monkeypatch.setattr(pl.DataFrame, "_from_pydf", make_frame)
@@ -50,14 +49,16 @@ def test_a_signal_in_code_that_polars_calls_is_a_plain_interrupt(
 
     def write_table(table, path):
         monkeypatch.setattr(pl.DataFrame, "_from_pydf", signalled)
-        table.sink_csv(path)
-        time.sleep(0.1)
+        try:
+            table.sink_csv(path)
+        finally:
+            raised.append(type(sys.exception()))
 
     monkeypatch.setattr(run_folder, "write_table", write_table)
     before = signal.signal(number, signal.default_int_handler)
     ran = cli("compose", "--out", tmp_path / "run")
     signal.signal(number, before)
-    assert (ran.code, ran.err) == (130, "")
+    assert (ran.code, raised) == (130, [KeyboardInterrupt])
     assert not list(tmp_path.iterdir())
 
 
