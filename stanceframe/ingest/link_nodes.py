@@ -1,16 +1,18 @@
 """Turn a batch's share of a reader's links into links between its numbered speakers."""
 
 from collections import Counter
+from typing import cast
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from stanceframe.ingest.arranging import find_posts
 from stanceframe.ingest.link_table import ENDS, LinkTable
 from stanceframe.ingest.link_units import UNSHARED, where_both_speak
 from stanceframe.ingest.numbering import number, order_of
 
-_HALF = np.uint64(32)
+_KEY_BITS = 64
 _NO_ROW = pl.lit(None, pl.UInt32)
 _TIE_BREAKERS = ("kind", "post", "thread", "timestamp", "target_post", "count")
 
@@ -44,19 +46,38 @@ def in_link_order(links: pl.DataFrame, repairs: Counter[str]) -> pl.DataFrame:
     loops = links["source"] == links["target"]
     repairs["links from a speaker to themselves, left out"] += int(loops.sum())
     others = [name for name in _TIE_BREAKERS if name in links.columns and _varies(links[name])]
-    pairs = links["source"].to_numpy().astype(np.uint64)
-    pairs <<= _HALF
-    pairs |= links["target"].to_numpy()
-    if not others:
-        # The rows differ only in their ends, so the ends alone are sorted, with the loops last.
-        pairs[loops.arg_true().to_numpy()] = np.iinfo(np.uint64).max
-        pairs.sort()
-        target = pairs.astype(np.uint32)
-        pairs >>= _HALF
-        ends = {"source": pairs.astype(np.uint32), "target": target}
-        return links.with_columns(**ends).head(links.height - int(loops.sum()))
-    order = order_of(pairs, links.select(others))
-    return links[pl.Series(order).filter(~loops.gather(order))]
+    codes, values = {end: links[end] for end in ENDS}, {}
+    if "kind" in others:
+        kinds = links["kind"].dtype
+        codes["kind"] = links["kind"].to_physical()
+        values["kind"] = pl.Series(kinds.categories, dtype=kinds)  # type: ignore[attr-defined]
+    if "count" in others and set(others) <= {"kind", "count"}:
+        [codes["count"]], values["count"] = number(links["count"])
+    widths = {name: cast(int, each.max() or 0).bit_length() for name, each in codes.items()}
+    if len(values) < len(others) or sum(widths.values()) >= _KEY_BITS:
+        order = order_of(_packed(codes, {end: widths[end] for end in ENDS}), links.select(others))
+        return links.rechunk()[pl.Series(order).filter(~loops.gather(order))]
+    # Whole rows fit in one number each, which sorts with no gathering. The loops go last.
+    keys = _packed(codes, widths)
+    keys[loops.arg_true().to_numpy()] = np.iinfo(np.uint64).max
+    keys.sort()
+    keys = keys[: len(keys) - int(loops.sum())]
+    columns = []
+    for name, width in reversed(widths.items()):
+        found = keys.astype(np.uint32)
+        found &= (1 << width) - 1
+        keys >>= width
+        column = values[name].gather(found) if name in values else pl.Series(found)
+        columns.append(column.alias(name))
+    return links.head(len(keys)).with_columns(columns)
+
+
+def _packed(codes: dict[str, pl.Series], widths: dict[str, int]) -> NDArray[np.uint64]:
+    keys = np.zeros(len(codes["source"]), np.uint64)
+    for name, width in widths.items():
+        keys <<= width
+        keys |= codes[name].to_numpy()
+    return keys
 
 
 def _varies(column: pl.Series) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from stanceframe.ingest.link_table import ENDS, LinkTable
@@ -26,9 +27,11 @@ def is_one_network(survey: pl.DataFrame, links: LinkTable) -> bool:
     """Whether there is no topic, and links rather than threads hold the input together."""
     if survey["topic"].is_not_null().any():
         return False
-    replies = int(survey["posts"].sum()) - survey.height
-    thin = survey.select(pl.col("posts").median().fill_null(0) <= _THIN_CONVERSATION).item()
-    return bool(thin) and links.rows.height > replies
+    posts = int(survey["posts"].sum())
+    if not posts or (links.rows["kind"].cast(pl.String) == "repost").sum() > posts:
+        return True
+    is_thin = survey.select(pl.col("posts").median() <= _THIN_CONVERSATION).item()
+    return bool(is_thin) and links.rows.height > posts - survey.height
 
 
 def place_links(
@@ -52,16 +55,23 @@ def place_links(
 
     counts = held.group_by("conversation_id").agg(links=pl.len())
     counted = conversations.drop("links").join(counts, on="conversation_id", how="left")
-    extra = loose.group_by("pool").agg(pl.col("topic").min(), posts=0, links=pl.len())
-    conversations = in_order(counted.with_columns(pl.col("links").fill_null(0)), extra)
-    keys = conversations.select("key", "conversation_id", "pool")
-    of_units = keys.filter(pl.col("conversation_id").is_null()).select("key", "pool")
+    extra = loose.group_by("pool", "topic").len().group_by("pool")
+    outside = extra.agg(pl.col("topic").min(), posts=0, links=pl.col("len").sum())
+    conversations = in_order(counted.with_columns(pl.col("links").fill_null(0)), outside)
+    named = pl.col("conversation_id")
     placed = [
-        held.join(keys.drop("pool"), on="conversation_id"),
-        loose.join(of_units, on="pool").drop("pool"),
+        _keyed(held, "conversation_id", conversations.filter(named.is_not_null())),
+        _keyed(loose, "pool", conversations.filter(named.is_null())),
     ]
-    rows = pl.concat(placed).drop("conversation_id", "topic").sort("key")
-    return replace(links, rows=rows), conversations
+    rows = pl.concat(placed, rechunk=True)
+    # NumPy sorts 16-bit numbers in linear time.
+    keys = rows["key"].shrink_dtype().to_numpy()
+    return replace(links, rows=rows[np.argsort(keys, kind="stable")]), conversations
+
+
+def _keyed(rows: pl.DataFrame, by: str, conversations: pl.DataFrame) -> pl.DataFrame:
+    key = rows[by].replace_strict(conversations[by], conversations["key"]).cast(pl.UInt32)
+    return rows.drop("conversation_id", "topic", "pool", strict=False).with_columns(key=key)
 
 
 def where_both_speak(links: pl.LazyFrame, members: pl.LazyFrame, on: list[str]) -> pl.LazyFrame:

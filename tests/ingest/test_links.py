@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -166,3 +167,28 @@ def test_speakers_known_by_id_have_their_handles_by_which_bots_are_found():
     found = corpus(links("1>3 2>3 3>@zed"), names=names, bots=("@helper",))
     assert found.speakers.select("speaker", "name").rows() == [("1", "ann"), ("3", None)]
     assert spelt(found) == ["all 1>3", "all 3>1"]
+
+
+@pytest.mark.parametrize(("kind", "units"), [("repost", ["all"]), ("like", ["p", "q"])])
+def test_whole_threads_with_no_topic_are_one_network_only_if_reposts_outnumber_posts(kind, units):
+    threads = pl.concat([posts("ann bo>1 cy>2", "p"), posts("di eve>1 fay>2", "q")])
+    found = corpus(threads, links("gus>ann " * 7, kind=[kind] * 7, conversation_id=["p"] * 7))
+    assert found.units["name"].to_list() == units
+
+
+@pytest.mark.parametrize("columns", [{}, {"topic": ["t"]}, {"conversation_id": ["c"]}])
+def test_a_network_may_lose_all_its_links(columns):
+    found = corpus(links("Guest>[deleted]", **columns))
+    assert (found.links.height, found.speakers.height, repair(found, "unknown")) == (0, 0, 1)
+
+
+@pytest.mark.parametrize("extra", [["kind"], ["weight"], ["kind", "weight"], ["kind", "timestamp"]])
+def test_links_keep_their_values_and_come_in_one_order(extra):
+    names = ["source", "target", "kind", "weight", "timestamp"]
+    table = pl.DataFrame(np.random.default_rng(0).integers(1, 5, (200, 5)), names)
+    table = table.cast({"kind": pl.String}).select("source", "target", *extra)
+    found = corpus(table).links.with_columns(
+        pl.col("source", "target") + 1, pl.col("kind").cast(pl.String), weight="count"
+    )
+    expected = table.filter(pl.col("source") != pl.col("target")).sort(table.columns)
+    assert_frame_equal(found.select(table.columns).cast(table.schema), expected)
