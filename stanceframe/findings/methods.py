@@ -7,11 +7,13 @@ from pathlib import PurePath
 from typing import Any
 
 import polars as pl
+from pydantic_core import to_jsonable_python
 
 from stanceframe.config.settings import members
 from stanceframe.errors import StanceframeError
 from stanceframe.findings.bibliography import Bibliography
 from stanceframe.plugin.descriptor import Descriptor
+from stanceframe.plugin.options import options_of
 from stanceframe.plugin.registry import installed
 
 _READINGS = {"support": "read as support", "oppose": "read as opposition", "ignored": "ignored"}
@@ -99,6 +101,8 @@ class _Writer:
             yield "No labeler named the sides."
         else:
             yield f"The sides were named by the labeler {self._chosen('labeler')}."
+        withheld = ", but for some that are withheld" if self.record.get("withheld") else ""
+        yield f"The components' other options had this version's defaults{withheld}."
 
     def evidence(self) -> Iterator[str]:
         """What the run decided from the data."""
@@ -163,13 +167,15 @@ class _Writer:
         self, slot: str, name: str, options: Mapping[str, Any], briefly: bool = False
     ) -> str:
         descriptor = self._descriptor(slot, name)
-        summary = descriptor.summary.rstrip(".") if descriptor and not briefly else ""
+        summary = (
+            descriptor.summary.split(". ")[0].rstrip(".") if descriptor and not briefly else ""
+        )
         if summary[1:].split(" ")[0].islower() or summary[1:2] == " ":
             summary = summary[0].lower() + summary[1:]
         files = {each["path"] for each in self.record.get("option_files", ())}
         values = ", ".join(
             f"{key} = {_shown(PurePath(value).name if str(value) in files else value)}"
-            for key, value in options.items()
+            for key, value in _changed(descriptor, options).items()
             # An address may hold a password, and says nothing of the method.
             if value not in ("", [], {}) and "://" not in str(value)
         )
@@ -185,6 +191,20 @@ class _Writer:
             return installed().find(slot, name)
         except StanceframeError:
             return None
+
+
+def _changed(descriptor: Descriptor | None, options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The options that are not at their defaults, or all where those cannot be known."""
+    try:
+        declared = options_of(descriptor.load()) if descriptor and options else {}
+    except StanceframeError:
+        declared = {}
+    defaults = {
+        key: to_jsonable_python(each.default, fallback=repr) for key, each in declared.items()
+    }
+    return {
+        key: each for key, each in options.items() if key not in defaults or each != defaults[key]
+    }
 
 
 def _shown(value: Any) -> str:
