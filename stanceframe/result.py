@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import networkx as nx
     from matplotlib.figure import Figure
 
+    from stanceframe.findings.methods import Methods
     from stanceframe.report.reasons import Reasons
     from stanceframe.report.summary import Summary
 
@@ -140,6 +141,13 @@ class Result:
         from stanceframe.findings.features import speaker_features
 
         return speaker_features(self._tables, self.record["seed"])
+
+    def methods(self) -> Methods:
+        """A paragraph for a paper, from the run's settings and decisions, with its BibTeX."""
+        from stanceframe.findings.methods import describe_run
+
+        choices = self.run.composition.choices.values() if self.run else ()
+        return describe_run(self._tables, self.record, [each.descriptor for each in choices])
 
     def plot(self, unit: str | None = None, *, kind: str = "both") -> Figure:
         """Draw the "graph", the "embedding" or "both" of `unit`, by default the clearest."""

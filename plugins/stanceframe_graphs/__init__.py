@@ -23,6 +23,7 @@ def stanceframe_components() -> list[Descriptor]:
             "Replies weigh alpha and quotes beta.",
             needs=("quotes",),
             citation="Korenblum Pick et al. 2022, STEM, Eq. 1",
+            bibtex="pick2022stem",
         ),
         Descriptor(
             "builder",

@@ -3,8 +3,11 @@
 from stanceframe import Descriptor, hookimpl
 
 
-def _reader(name: str, target: str, summary: str, citation: str = "") -> Descriptor:
-    return Descriptor("reader", name, f"{__name__}.{target}", summary, citation=citation)
+def _reader(
+    name: str, target: str, summary: str, citation: str = "", bibtex: str = ""
+) -> Descriptor:
+    target = f"{__name__}.{target}"
+    return Descriptor("reader", name, target, summary, citation=citation, bibtex=bibtex)
 
 
 @hookimpl
@@ -26,24 +29,28 @@ def stanceframe_components() -> list[Descriptor]:
             "corpora.iac1:Iac1",
             "The Internet Argument Corpus v1 (4Forums), as JSON.",
             "Walker, Anand, Fox Tree, Abbott and King 2012",
+            "walker2012corpus",
         ),
         _reader(
             "iac2",
             "corpora.iac2:Iac2",
             "The Internet Argument Corpus v2 (4Forums, CreateDebate, ConvinceMe), as tables.",
             "Abbott, Ecker, Anand and Walker 2016",
+            "abbott2016iac2",
         ),
         _reader(
             "createdebate",
             "corpora.createdebate:CreateDebate",
             "Hasan and Ng's CreateDebate corpus, as .data, .meta and .author files.",
             "Hasan and Ng 2013",
+            "hasan2013constraints",
         ),
         _reader(
             "corea",
             "corpora.corea:Corea",
             "CorEA, Italian news comments labelled for agreement.",
             "Celli, Riccardi and Ghosh 2014",
+            "celli2014corea",
         ),
         _reader(
             "reddit",

@@ -15,6 +15,7 @@ def stanceframe_components() -> list[Descriptor]:
             "The max-cut relaxation on a low-rank factor, with a proven bound.",
             gives=("vectors",),
             citation="Wang, Chang and Kolter 2017, The Mixing method",
+            bibtex="wang2017mixing",
         ),
         Descriptor(
             "solver",
@@ -23,6 +24,7 @@ def stanceframe_components() -> list[Descriptor]:
             "The relaxation by PICOS and CVXOPT, as the STEM paper solves it.",
             gives=("vectors",),
             citation=f"{_STEM}, Eq. 3",
+            bibtex="pick2022stem",
             requires=("picos", "cvxopt"),
         ),
         Descriptor(
@@ -32,6 +34,7 @@ def stanceframe_components() -> list[Descriptor]:
             "The relaxation by CVXPY, with SCS, Clarabel, CVXOPT or MOSEK.",
             gives=("vectors",),
             citation="Diamond and Boyd 2016, CVXPY",
+            bibtex="diamond2016cvxpy",
             requires=("cvxpy",),
         ),
         Descriptor(
@@ -41,6 +44,7 @@ def stanceframe_components() -> list[Descriptor]:
             "GreedySpeaker: from the opener, heaviest edge first.",
             gives=("sides",),
             citation=_STEM,
+            bibtex="pick2022stem",
         ),
         Descriptor(
             "solver",
@@ -49,6 +53,7 @@ def stanceframe_components() -> list[Descriptor]:
             "A proven maximum cut, or the best cut and bound at the time limit.",
             gives=("sides",),
             citation="Barahona and Mahjoub 1986, On the cut polytope",
+            bibtex="barahona1986cut",
         ),
         Descriptor(
             "solver",
@@ -57,6 +62,7 @@ def stanceframe_components() -> list[Descriptor]:
             "Simulated annealing from the greedy cut.",
             gives=("sides",),
             citation="Myklebust 2015, Solving maximum cut problems by simulated annealing",
+            bibtex="myklebust2015solving",
         ),
         Descriptor(
             "solver",
@@ -71,6 +77,7 @@ def stanceframe_components() -> list[Descriptor]:
             "stanceframe_solvers.rounding.rounders:Hyperplane",
             "The best cut of several random hyperplanes.",
             citation="Goemans and Williamson 1995",
+            bibtex="goemans1995improved",
         ),
         Descriptor(
             "rounder",
@@ -84,6 +91,7 @@ def stanceframe_components() -> list[Descriptor]:
             "stanceframe_solvers.rounding.rounders:Cone",
             "Rounds only the tight cones, and leaves the rest to the propagator.",
             citation=_STEM,
+            bibtex="pick2022stem",
         ),
         Descriptor(
             "propagator",

@@ -17,13 +17,14 @@ if TYPE_CHECKING:
     from stanceframe.result import Result
 
 RECORD, REPORT, SEEDS = "run.toml", "report.html", "seeds.csv"
+METHODS, REFERENCES = "methods.md", "references.bib"
 FORMATS = ("csv", "parquet")
 # Every run has these, whichever version wrote it.
 TABLES = ("speakers", "posts", "units", "embeddings", "interactions")
 _ALWAYS_PARQUET = ("embeddings", "interactions", "priors")
 _TABLE_NAME = re.compile(r"[a-z][a-z0-9_-]*")
 # The kinds of file that stanceframe writes names into.
-_MAY_HOLD_NAMES = (".csv", ".parquet", ".graphml", ".html", ".svg", ".pdf", ".png")
+_MAY_HOLD_NAMES = (".csv", ".parquet", ".jsonl", ".graphml", ".html", ".svg", ".pdf", ".png")
 
 
 def check_format(format: str) -> None:
@@ -35,7 +36,7 @@ def check_destination(folder: Path, format: str, report: bool, anonymized: bool)
     """Fail if the folder cannot take a run. Tell of each earlier file whether it is unchanged."""
     check_format(format)
     tables = (_table_file(name, format) for name in (*TABLES, "priors", "evidence"))
-    earlier = _guarded(folder).check([*tables, *[REPORT] * report])
+    earlier = _guarded(folder).check([*tables, *[REPORT] * report, METHODS, REFERENCES])
     if anonymized:
         _refuse_named_output(folder, earlier)
     return earlier
@@ -57,6 +58,9 @@ def write_run(result: Result, folder: Path, format: str, report: bool, suggest: 
             write_table(result.scan(name), files[name])
         if may_suggest and (suggestions := result.suggestions(suggest)).height:
             write_table(suggestions, staging / SEEDS)
+        methods = result.methods()
+        (staging / METHODS).write_text(methods.text, encoding="utf-8")
+        (staging / REFERENCES).write_text(methods.bibtex, encoding="utf-8")
         if report:
             from stanceframe.report.page import report_page
 

@@ -44,6 +44,8 @@ class Descriptor:
     gives: tuple[Product, ...] = ()
     max_nodes: int | None = None
     citation: str = ""
+    # What a run's methods paragraph cites: BibTeX entries, or keys of the built-in ones.
+    bibtex: str = ""
     requires: tuple[str, ...] = ()
     extra: str = ""
     api: int = API_VERSION

@@ -31,7 +31,7 @@ def test_a_saved_run_loads_exactly_and_holds_no_gold(result, tmp_path, format):
     assert_same(loaded, result)
     assert loaded.record == result.record
     assert not any("gold-label" in loaded.scan(name).collect().write_json() for name in TABLES)
-    assert len(contents(tmp_path)) == len(result.tables) + 3
+    assert len(contents(tmp_path)) == len(result.tables) + 5
 
 
 def test_the_record_repeats_the_run(cli, tmp_path):
@@ -47,7 +47,8 @@ def test_a_new_run_replaces_the_old_one_and_nothing_else(result, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     result.save(tmp_path, format="parquet", report=False)
     tables = {f"{name}.parquet" for name in result.tables}
-    assert set(contents(tmp_path)) == {*tables, "run.toml", "seeds.csv", "notes.txt"}
+    paper = "methods.md", "references.bib"
+    assert set(contents(tmp_path)) == {*tables, *paper, "run.toml", "seeds.csv", "notes.txt"}
 
 
 @pytest.mark.parametrize("name", ["posts.csv", "report.html", "run.toml"])
