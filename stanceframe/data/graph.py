@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import connected_components
 
 from stanceframe.data.arrays import (
@@ -23,7 +23,8 @@ from stanceframe.data.arrays import (
     mix_seeds,
     offsets_of,
 )
-from stanceframe.errors import InputError
+from stanceframe.data.kernels import kernel
+from stanceframe.data.network import summed
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 # Weights keep this many bits, so that sums which differ by rounding alone become equal.
 _WEIGHT_BITS = 40
 _EDGES_AT_ONCE = 1 << 16
+# How many edges stand in for each of a node's masses.
+_MASS_EDGES = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +54,15 @@ class Graph:
     scales: Floats
     # For each node, its number in the caller's numbering: the row in `corpus.speakers`.
     nodes: Ints
+    # Nodes by blocks. Beside the edges, each two nodes are opposed by the dot product of their
+    # rows, which keeps allies from all taking one side. Only a component that declares the need
+    # "masses" sees them: the others get edges in their place.
+    masses: csr_array | None = None
 
     def __post_init__(self) -> None:
-        for array in fields(self):
-            getattr(self, array.name).setflags(write=False)
+        for array in vars(self).values():
+            if isinstance(array, np.ndarray):
+                array.setflags(write=False)
 
     @classmethod
     def from_edges(
@@ -71,21 +79,37 @@ class Graph:
 
         `units` gives each node's unit, in rising order, and `unit_seeds` each unit's seed.
         """
-        matrix = _summed(n_nodes, sources, targets, weights)
-        nodes, offsets = _connected_parts(matrix)
-        matrix = _induced(matrix, nodes)
-        part_ends = matrix.indptr[offsets]
-        scales = _largest_weights(matrix.data, part_ends)
-        matrix.data /= np.repeat(scales, np.diff(part_ends))
-        mantissas, exponents = np.frexp(matrix.data)
-        matrix.data = np.ldexp(np.rint(mantissas * 2.0**_WEIGHT_BITS), exponents - _WEIGHT_BITS)
+        matrix = summed(n_nodes, sources, targets, weights)
+        return cls.from_matrix(matrix, units=units, unit_seeds=unit_seeds)
+
+    @classmethod
+    def from_matrix(
+        cls,
+        matrix: csr_array,
+        *,
+        units: ArrayLike | None = None,
+        unit_seeds: Seeds | None = None,
+        masses: csr_array | None = None,
+    ) -> Self:
+        """As `from_edges`, from a symmetric matrix. A unit's nodes with mass share a part.
+
+        Nodes past the end of `units` must each have an edge.
+        """
+        units = np.zeros(matrix.shape[0], np.int64) if units is None else np.asarray(units)
+        nodes, offsets = _connected_parts(matrix, units, masses)
+        if np.any(nodes[1:] < nodes[:-1]):
+            matrix = _induced(matrix, nodes)
+        weights, scales = np.empty(matrix.nnz), np.ones(len(offsets) - 1)
+        _normalise(matrix.data, matrix.indptr[offsets].astype(np.int64), weights, scales)
+        if masses is not None:
+            shrink = np.repeat(scales**-0.5, np.diff(offsets))
+            masses = csr_array(diags_array(shrink) @ masses[nodes])
 
         openers = nodes[offsets[:-1]]
-        units = np.zeros(n_nodes, np.int64) if units is None else np.asarray(units)
         unit_seeds = derive_seeds(0, [""]) if unit_seeds is None else unit_seeds
         place_in_unit = openers - np.searchsorted(units, units[openers])
         seeds = mix_seeds(unit_seeds[units[openers]], place_in_unit)
-        return cls(*_csr_arrays(matrix), offsets, seeds, scales, nodes)
+        return cls(*_csr_arrays(matrix)[:2], weights, offsets, seeds, scales, nodes, masses)
 
     @classmethod
     def from_networkx(cls, graph: nx.Graph[Any], weight: str = "weight") -> Self:
@@ -145,8 +169,9 @@ class Graph:
 
     def cut(self, sides: Sides) -> Floats:
         """For each part, the weight of the edges between its two sides."""
-        lower, higher, weights = self.edges()
-        return self.sum_by_part(weights * (sides[lower] * sides[higher] < 0), lower)
+        crossing = np.zeros(self.n_nodes)
+        _sum_crossing(self.indptr, self.indices, self.weights, np.array(sides, np.int8), crossing)
+        return self.sum_by_part(crossing)
 
     def relaxation(self, vectors: Vectors) -> Floats:
         """For each part, the SDP objective: the sum of w * (1 - cosine) / 2 over its edges."""
@@ -169,6 +194,7 @@ class Graph:
             self.seeds[index : index + 1],
             self.scales[index : index + 1],
             self.nodes[first:stop],
+            None if self.masses is None else self.masses[first:stop],
         )
 
     def parts(self) -> Iterator[Self]:
@@ -187,46 +213,106 @@ class Graph:
             self.seeds[left],
             self.scales[left],
             self.nodes[kept],
+            None if self.masses is None else self.masses[kept],
         )
 
-    def merged(self) -> Self:
-        """All the nodes as one part, connected or not, with the weights as they stand."""
-        offsets = np.array([0, self.n_nodes])
-        return replace(self, offsets=offsets, seeds=self.seeds[:1], scales=np.ones(1))
+    def with_masses_as_edges(self) -> Self:
+        """A sparse graph that stands in for the masses: a sample of their edges, of equal sum."""
+        if self.masses is None or not self.masses.nnz:
+            return replace(self, masses=None)
+        blocks = self.masses.tocsc()
+        sizes, nodes = np.diff(blocks.indptr), blocks.indices
+        totals = np.repeat(blocks.sum(axis=0), sizes)
+        # Each block has a stretch of length 1, shared among its nodes by their mass.
+        marks = np.cumsum(blocks.data / totals)
+        places = nodes - self.offsets[self.part_of[nodes]]
+        shifts = mix_seeds(self.seeds[self.part_of[nodes]], places) / 2.0**64
+        steps = (shifts[:, None] + np.arange(_MASS_EDGES)) / _MASS_EDGES
+        stretches = np.repeat(np.cumsum(sizes > 0) - 1, sizes)
+        drawn = np.searchsorted(marks, stretches[:, None] + steps)
+        first = np.repeat(blocks.indptr[:-1], sizes)[:, None]
+        partners = nodes[drawn.clip(first, first + np.repeat(sizes, sizes)[:, None] - 1)].ravel()
+        weights = np.repeat(blocks.data * totals / (2 * _MASS_EDGES), _MASS_EDGES)
+        added = summed(self.n_nodes, np.repeat(nodes, _MASS_EDGES), partners, weights)
+        indptr, indices, both = _csr_arrays(csr_array(self.to_scipy() + added))
+        return replace(self, indptr=indptr, indices=indices, weights=both, masses=None)
 
 
-def _summed(n_nodes: int, sources: ArrayLike, targets: ArrayLike, weights: ArrayLike) -> csr_array:
-    sources, targets = np.asarray(sources, np.int32), np.asarray(targets, np.int32)
-    weights = np.where(sources == targets, 0.0, np.asarray(weights, np.float64))
-    if not np.isfinite(weights).all():
-        raise InputError("an edge's weight is missing or not a finite number")
-    ends = np.minimum(sources, targets), np.maximum(sources, targets)
-    upper = coo_array((weights, ends), shape=(n_nodes, n_nodes)).tocsr()
-    # The sum also drops the pairs whose weights cancel.
-    return csr_array(upper + upper.T)
-
-
-def _connected_parts(matrix: csr_array) -> tuple[Ints, Ints]:
+def _connected_parts(matrix: csr_array, units: Ints, masses: csr_array | None) -> tuple[Ints, Ints]:
     """The nodes in order of part, with parts in order of their first node, and the offsets."""
-    count, labels = connected_components(matrix, connection="strong")
-    first_nodes = np.full(count, len(labels))
+    labels = np.arange(matrix.shape[0])
+    has_mass = np.zeros(len(labels), np.bool_) if masses is None else np.diff(masses.indptr) > 0
+    if np.any(np.diff(matrix.indptr)[~has_mass]):
+        labels = connected_components(matrix, connection="strong")[1]
+    first_nodes = np.full(len(labels), len(labels))
     np.minimum.at(first_nodes, labels, np.arange(len(labels)))
-    nodes = np.argsort(first_nodes[labels], kind="stable")
-    return nodes, offsets_of(np.bincount(labels, minlength=count)[np.argsort(first_nodes)])
+    if (massive := np.flatnonzero(has_mass)).size:
+        joined = np.full(units[-1] + 1, len(labels))
+        np.minimum.at(joined, units[massive], first_nodes[labels[massive]])
+        first_nodes[labels[massive]] = joined[units[massive]]
+    sizes = np.bincount(first_nodes[labels])
+    return np.argsort(first_nodes[labels], kind="stable"), offsets_of(sizes[sizes > 0])
 
 
 def _induced(matrix: csr_array, nodes: Ints) -> csr_array:
-    induced = matrix[nodes][:, nodes]
+    places = np.full(matrix.shape[0], -1, np.int32)
+    places[nodes] = np.arange(len(nodes))
+    indptr = np.zeros(len(nodes) + 1, np.int32)
+    indices, weights = np.empty(matrix.nnz + 1, np.int32), np.empty(matrix.nnz + 1)
+    # One type of array, so that the kernel is compiled once.
+    given = [each.view() for each in (matrix.indptr, matrix.indices, matrix.data)]
+    for array in given:
+        array.setflags(write=False)
+    _copy_rows(*given, nodes, places, indptr, indices, weights)
+    induced = csr_array((weights[: indptr[-1]], indices[: indptr[-1]], indptr), (len(nodes),) * 2)
     induced.sort_indices()
     return induced
 
 
-def _largest_weights(weights: Floats, ends: NDArray[Any]) -> Floats:
-    largest = np.ones(len(ends) - 1)
-    filled = np.diff(ends) > 0
-    largest[filled] = np.maximum.reduceat(np.abs(weights), ends[:-1][filled])
-    return largest
-
-
 def _csr_arrays(matrix: csr_array) -> tuple[Ints, NDArray[np.int32], Floats]:
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False), matrix.data
+    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)[:], matrix.data
+
+
+@kernel()
+def _copy_rows(
+    indptr: NDArray[np.int32],
+    indices: NDArray[np.int32],
+    weights: Floats,
+    nodes: Ints,
+    places: NDArray[np.int32],
+    new_indptr: NDArray[np.int32],
+    new_indices: NDArray[np.int32],
+    new_weights: Floats,
+) -> None:
+    used = 0
+    for row in range(len(nodes)):
+        for entry in range(indptr[nodes[row]], indptr[nodes[row] + 1]):
+            new_indices[used], new_weights[used] = places[indices[entry]], weights[entry]
+            used += new_indices[used] >= 0
+        new_indptr[row + 1] = used
+
+
+@kernel()
+def _normalise(given: Floats, ends: Ints, weights: Floats, scales: Floats) -> None:
+    """Divide each part's weights by the largest, and round them to `_WEIGHT_BITS`."""
+    for part in range(len(scales)):
+        largest = 0.0
+        for entry in range(ends[part], ends[part + 1]):
+            largest = max(largest, abs(given[entry]))
+        if largest:
+            scales[part] = largest
+        for entry in range(ends[part], ends[part + 1]):
+            # Veltkamp's splitting: the sum and the differences round the low bits away.
+            weight = given[entry] / largest
+            spread = weight * (2.0 ** (53 - _WEIGHT_BITS) + 1)
+            weights[entry] = spread - (spread - weight)
+
+
+@kernel()
+def _sum_crossing(
+    indptr: Ints, indices: NDArray[np.int32], weights: Floats, sides: Sides, crossing: Floats
+) -> None:
+    for node in range(len(sides)):
+        if sides[node] > 0:
+            for entry in range(indptr[node], indptr[node + 1]):
+                crossing[node] += weights[entry] * (sides[indices[entry]] < 0)

@@ -1,17 +1,24 @@
 """What a builder gives."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array, diags_array
 
-from stanceframe.data.arrays import Floats, Mask
+from stanceframe.data.arrays import Floats, Ints, Mask, offsets_of
 from stanceframe.data.corpus import Corpus
 from stanceframe.data.graph import Graph
+from stanceframe.data.network import Chance, Network, Numbers, margins, summed
 from stanceframe.errors import ComponentError
 
 _COLUMNS = ("post", "source", "target", "kind", "weight")
+# Links that a conversation shapes: their source chose among those who spoke in it.
+_CONVERSATIONAL = ("reply", "quote", "mention")
+# A thread with fewer targets than this is mostly a star, and tells only by who takes part in it.
+_FEWEST_TARGETS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +27,9 @@ class Interactions:
 
     corpus: Corpus
     table: pl.DataFrame
+    # How the builder came to read each kind of link in each unit: `unit` (a row), `kind` and
+    # `decided_by` ("data", "default" or "user").
+    readings: pl.DataFrame | None = None
 
     def __post_init__(self) -> None:
         if missing := [name for name in _COLUMNS if name not in self.table.columns]:
@@ -29,11 +39,55 @@ class Interactions:
     def weigh(cls, corpus: Corpus, weight: pl.Expr | Floats | float) -> Self:
         """Give each of the corpus's links a weight, and drop those that weigh nothing."""
         table = corpus.links.with_columns(weight=weight).cast({"weight": pl.Float64})
-        return cls(corpus, table.filter(pl.col("weight").ne_missing(0)))
+        weighs = table["weight"].ne_missing(0)
+        return cls(corpus, table if weighs.all() else table.filter(weighs))
 
     @property
     def weights(self) -> Floats:
         return self.table["weight"].cast(pl.Float64).to_numpy()
+
+    @property
+    def sources(self) -> Numbers:
+        return self._numbers("source")
+
+    @property
+    def targets(self) -> Numbers:
+        return self._numbers("target")
+
+    def _numbers(self, column: str) -> Numbers:
+        return self.table[column].cast(pl.UInt32).to_numpy().view(np.int32)
+
+    @cached_property
+    def units(self) -> Numbers:
+        """Each row's unit."""
+        if self.corpus.units.height == 1:
+            return np.zeros(self.table.height, np.int32)
+        units = self.corpus.speakers["unit"].to_numpy().astype(np.int32)
+        if np.any((own := units[self.sources]) != units[self.targets]):
+            raise ComponentError("an interaction joins speakers of two different units")
+        return own
+
+    @cached_property
+    def threads(self) -> pl.Series:
+        """Each row's thread, or null."""
+        if "thread" in self.table.columns:
+            return self.table["thread"]
+        return self.corpus.posts["thread"].gather(self.table["post"])
+
+    @cached_property
+    def kinds(self) -> tuple[list[str], Numbers]:
+        """The names of the kinds, and for each row `unit * len(names) + kind`."""
+        kinds = self.table["kind"]
+        if not isinstance(kinds.dtype, pl.Enum):
+            kinds = kinds.cast(pl.String).cast(pl.Enum(kinds.cast(pl.String).unique().sort()))
+        names = pl.Enum(kinds.dtype.categories).categories.to_list()  # type: ignore[attr-defined]
+        return names, self.units * len(names) + kinds.to_physical().to_numpy().astype(np.int32)
+
+    def total_by_kind(self, values: Floats | None = None) -> Floats:
+        """The sum of `values`, or the number of rows: units by kinds."""
+        names, cells = self.kinds
+        shape = self.corpus.units.height, len(names)
+        return np.bincount(cells, values, shape[0] * shape[1]).reshape(shape).astype(np.float64)
 
     def with_weights(self, weights: Floats) -> Self:
         return replace(self, table=self.table.with_columns(weight=weights))
@@ -45,7 +99,7 @@ class Interactions:
         """Rescale so that the total of each pair in each thread is raised to `power`."""
         if power == 1:
             return self
-        threads = self.corpus.posts["thread"].gather(self.table["post"])
+        threads = self.threads
         pair = pl.min_horizontal("source", "target"), pl.max_horizontal("source", "target")
         total = pl.col("weight").abs().sum().over("thread", *pair)
         factor = self.table.with_columns(threads).select(
@@ -53,13 +107,83 @@ class Interactions:
         )
         return self.with_weights(self.weights * factor.to_series().to_numpy())
 
-    def graph(self, seed: int = 0) -> Graph:
-        """Sum the weights between speakers. The parts of the graph are the groups."""
-        units = self.corpus.speakers["unit"].to_numpy()
-        sources, targets = (self.table[end].to_numpy() for end in ("source", "target"))
-        if np.any(units[sources] != units[targets]):
-            raise ComponentError("an interaction joins speakers of two different units")
+    @cached_property
+    def blocks(self) -> Numbers:
+        """For each row, a number for the links among which its source chose its target.
+
+        Those are its thread's, for a reply, quote or mention, and else its unit's of that kind.
+        """
+        names, cells = self.kinds
+        in_thread = self.threads.is_not_null()
+        if not in_thread.any():
+            return cells
+        in_thread &= self.table["kind"].cast(pl.String).is_in(_CONVERSATIONAL)
+        rows = np.flatnonzero(in_thread.to_numpy())
+        threads = self.threads.gather(rows).cast(pl.Int64).to_numpy()
+        keys = pl.Series(self.units[rows] * (threads.max(initial=0) + 1) + threads)
+        blocks = cells.copy()
+        blocks[rows] = keys.rank("dense").to_numpy() + (self.corpus.units.height * len(names) - 1)
+        return blocks
+
+    @cached_property
+    def masses(self) -> csr_array | None:
+        """Where a kind of link is friendly on the whole, the correction for what chance gives.
+
+        Max-cut with it is modularity: allies share a side if they link more than their degrees
+        explain. See `Graph.masses`.
+        """
+        weights, cells = self.weights, self.kinds[1]
+        friendly = (self.total_by_kind(weights).ravel() < 0)[cells]
+        if not friendly.any():
+            return None
+        rows = slice(None) if friendly.all() else friendly
+        sources, targets, weights = self.sources[rows], self.targets[rows], weights[rows]
+        blocks, n_nodes = self.blocks[rows], self.corpus.speakers.height
+        sent, received = margins(n_nodes, sources, targets, weights, blocks)
+        if self.blocks is not cells:
+            is_star = (received > 0).sum(axis=0) < _FEWEST_TARGETS
+            blocks = np.where(is_star[blocks], cells[rows], blocks)
+            sent, received = margins(n_nodes, sources, targets, weights, blocks)
+        strengths = sent + received
+        support = np.maximum(-np.bincount(blocks, weights), 0)
+        shares = np.sqrt(2 * support) / np.maximum(strengths.sum(axis=0), np.finfo(float).tiny)
+        masses = csr_array((strengths @ diags_array(shares))[:, support > 0])
+        return masses if masses.nnz else None
+
+    @cached_property
+    def network(self) -> Network:
+        """The summed weights, in the order of `corpus.speakers`, with the masses as chance."""
+        n_nodes, masses = self.corpus.speakers.height, self.masses
+        adjacency = summed(n_nodes, self.sources, self.targets, self.weights)
+        chance = Chance.of_masses(csr_array((n_nodes, 0)) if masses is None else masses)
+        return Network(adjacency, unit_offsets(self.corpus), chance)
+
+    def beyond_chance(self) -> Network:
+        """The network, with all that is explained by who sends and who receives in each block."""
+        ends = self.corpus.speakers.height, self.sources, self.targets
+        return replace(self.network, chance=Chance.of(*ends, self.weights, self.blocks))
+
+    def graph(self, seed: int = 0, priors: Floats | None = None) -> Graph:
+        """Sum the weights between speakers. The parts of the graph are the groups.
+
+        With `priors`, in the units of the weights, each unit that has some gets one more node,
+        numbered after the speakers. A speaker is tied to that reference node by their prior.
+        """
+        matrix, units, masses = self.network.adjacency, self.network.units, self.masses
+        if priors is not None and (held := np.flatnonzero(priors)).size:
+            references = len(units) + np.unique(units[held], return_inverse=True)[1]
+            size = references[-1] + 1
+            matrix = _padded(matrix, size, size) + summed(size, held, references, -priors[held])
+            masses = None if masses is None else _padded(masses, size, masses.shape[1])
         unit_seeds = self.corpus.unit_seeds(seed)
-        return Graph.from_edges(
-            len(units), sources, targets, self.weights, units=units, unit_seeds=unit_seeds
-        )
+        return Graph.from_matrix(matrix, units=units, unit_seeds=unit_seeds, masses=masses)
+
+
+def unit_offsets(corpus: Corpus) -> Ints:
+    """Where each unit's speakers start in `corpus.speakers`."""
+    return offsets_of(np.bincount(corpus.speakers["unit"].to_numpy(), None, corpus.units.height))
+
+
+def _padded(matrix: csr_array, rows: int, columns: int) -> csr_array:
+    indptr = np.pad(matrix.indptr, (0, rows - matrix.shape[0]), "edge")
+    return csr_array((matrix.data, matrix.indices, indptr), shape=(rows, columns))

@@ -1,0 +1,192 @@
+"""The links of a batch as one matrix, and the weight that chance alone would put between speakers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import coo_array, csc_array, csr_array
+
+from stanceframe.data.arrays import Floats, Ints, offsets_of
+from stanceframe.data.kernels import kernel
+from stanceframe.errors import InputError
+
+Numbers = NDArray[np.integer[Any]]
+
+_FITTING_STEPS = 30
+# The fit stops once no speaker's expected share changes by more than this.
+_FITTING_TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Chance:
+    """The weights expected if each block's links were dealt out again among its speakers.
+
+    In block b, speaker i is expected to send `signs[b] * sent[i, b] * received[j, b]` to each
+    other speaker j. The two matrices have the same entries.
+    """
+
+    sent: csr_array
+    received: csr_array
+    signs: Floats
+
+    @classmethod
+    def of(
+        cls, n_nodes: int, sources: Numbers, targets: Numbers, weights: Floats, blocks: Numbers
+    ) -> Self:
+        """Keep what each speaker sent and received in each block, friendly and hostile apart."""
+        blocks = 2 * blocks + (weights < 0)
+        sent, received = margins(n_nodes, sources, targets, weights, blocks)
+        _fit_without_loops(sent.indptr.astype(np.int64), sent.data, received.data)
+        return cls(sent.tocsr(), received.tocsr(), np.resize([1.0, -1.0], sent.shape[1]))
+
+    @classmethod
+    def of_masses(cls, masses: csr_array) -> Self:
+        half = masses * np.sqrt(0.5)
+        return cls(half, half, np.full(masses.shape[1], -1.0))
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Unit u has nodes `offsets[u]` to `offsets[u + 1]`. Positive weight is opposition.
+
+    What tells of sides is `adjacency`, which is symmetric, less what `chance` expects.
+    """
+
+    adjacency: csr_array
+    offsets: Ints
+    chance: Chance
+
+    @property
+    def n_nodes(self) -> int:
+        return int(self.offsets[-1])
+
+    @property
+    def n_units(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def units(self) -> Ints:
+        """Each node's unit."""
+        return np.repeat(np.arange(self.n_units), np.diff(self.offsets))
+
+    @cached_property
+    def degrees(self) -> Ints:
+        return np.diff(self.adjacency.indptr).astype(np.int64)
+
+    @cached_property
+    def strengths(self) -> Floats:
+        """The sum of each node's absolute weights."""
+        return self._sizes[0]
+
+    @cached_property
+    def typical_weights(self) -> Floats:
+        """For each unit, the weight of an ordinary pair: a mean that a few duels do not move."""
+        entries = self.total(self.degrees)
+        return np.where(entries > 0, (self.total(self._sizes[1]) / entries.clip(1)) ** 2, 1.0)
+
+    @cached_property
+    def _sizes(self) -> tuple[Floats, Floats]:
+        sums, roots = np.zeros((2, self.n_nodes))
+        _sum_rows(self.adjacency.indptr, self.adjacency.data, sums, roots)
+        return sums, roots
+
+    def total(self, values: ArrayLike) -> Floats:
+        """For each unit, the sum of its nodes' `values`."""
+        return np.bincount(self.units, np.asarray(values), self.n_units).astype(np.float64)
+
+
+def summed(n_nodes: int, sources: ArrayLike, targets: ArrayLike, weights: ArrayLike) -> csr_array:
+    """The symmetric matrix of the total weight between each two nodes, with no loops."""
+    sources, targets = np.asarray(sources, np.int32), np.asarray(targets, np.int32)
+    weights = np.broadcast_to(np.asarray(weights, np.float64), sources.shape)
+    if (loops := sources == targets).any():
+        weights = np.where(loops, 0.0, weights)
+    if not np.isfinite(weights).all():
+        raise InputError("an edge's weight is missing or not a finite number")
+    one_way = coo_array((weights, (sources, targets)), shape=(n_nodes, n_nodes)).tocsr()
+    # The sum also drops the pairs whose weights cancel.
+    return csr_array(one_way + one_way.T)
+
+
+def margins(
+    n_nodes: int, sources: Numbers, targets: Numbers, weights: Floats, blocks: Numbers
+) -> tuple[csc_array, csc_array]:
+    """The absolute weight that each node sent, and received, in each block."""
+    if np.any(blocks[1:] < blocks[:-1]):
+        order = np.argsort(blocks, kind="stable")
+        sources, targets, weights = sources[order], targets[order], weights[order]
+    # Pages that are never written take no memory.
+    nodes, totals = np.empty(2 * len(blocks), np.int32), np.zeros((2 * len(blocks), 2))
+    starts = offsets_of(np.bincount(blocks))
+    ends = sources.astype(np.int32, copy=False), targets.astype(np.int32, copy=False)
+    _sum_by_block(*ends, weights, starts, np.full(n_nodes, -1, np.int32), nodes, totals)
+    used, shape = starts[-1], (n_nodes, len(starts) - 1)
+    sent, received = (
+        csc_array((totals[:used, end].copy(), nodes[:used], starts.astype(np.int32)), shape)
+        for end in range(2)
+    )
+    return sent, received
+
+
+@kernel()
+def _sum_by_block(
+    sources: NDArray[np.int32],
+    targets: NDArray[np.int32],
+    weights: Floats,
+    starts: Ints,
+    places: NDArray[np.int32],
+    nodes: NDArray[np.int32],
+    totals: Floats,
+) -> None:
+    """`starts` comes as each block's first link, and leaves as its first entry."""
+    used = link = 0
+    for block in range(len(starts) - 1):
+        first, stop = used, starts[block + 1]
+        while link < stop:
+            for end in range(2):
+                node = targets[link] if end else sources[link]
+                if places[node] < first:
+                    places[node], nodes[used] = used, node
+                    used += 1
+                totals[places[node], end] += abs(weights[link])
+            link += 1
+        starts[block + 1] = used
+
+
+@kernel()
+def _fit_without_loops(starts: Ints, sent: Floats, received: Floats) -> None:
+    """Turn margins into factors whose products give those margins though nobody links to themself.
+
+    This is iterative proportional fitting. Without it, any talkative pair would beat chance.
+    """
+    out, into = sent.copy(), received.copy()
+    for block in range(len(starts) - 1):
+        first, stop = starts[block], starts[block + 1]
+        total = 0.0
+        for at in range(first, stop):
+            total += into[at]
+        for _ in range(_FITTING_STEPS):
+            senders = change = 0.0
+            for at in range(first, stop):
+                sent[at] = out[at] / max(total - received[at], 1e-12)
+                senders += sent[at]
+            total = 0.0
+            for at in range(first, stop):
+                fitted = into[at] / max(senders - sent[at], 1e-12)
+                change = max(change, abs(fitted - received[at]) / max(fitted, 1e-12))
+                received[at] = fitted
+                total += fitted
+            if change < _FITTING_TOLERANCE:
+                break
+
+
+@kernel(fastmath=True)
+def _sum_rows(indptr: NDArray[np.int32], weights: Floats, sums: Floats, roots: Floats) -> None:
+    for node in range(len(sums)):
+        total = root = 0.0
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            total += abs(weights[entry])
+            root += np.sqrt(np.float32(abs(weights[entry])))
+        sums[node], roots[node] = total, root

@@ -1,0 +1,143 @@
+"""Whether sides found from some pairs of speakers predict the links of the other pairs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import ndtri, stdtr
+
+from stanceframe.data.arrays import Floats, Ints, Mask, Seeds
+from stanceframe.data.kernels import kernel
+from stanceframe.data.network import Network
+from stanceframe.inference.axes import fold_axes
+from stanceframe.inference.residuals import (
+    FOLDS,
+    NO_FOLD,
+    Residuals,
+    Values,
+    multiply_links,
+    node_draws,
+    select,
+    subtract_chance,
+)
+from stanceframe.plugin.context import Context
+
+# With fewer pairs of speakers who each also met someone else, a perfect debate cannot pass.
+FEWEST_PAIRS = 20
+# One fold of a unit with this many pairs says enough.
+_AMPLE_PAIRS = 50_000
+# The folds train on each other's pairs, which widens the error of their mean by about this much.
+_FOLD_OVERLAP = 1.2
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    """For each unit, how far its links follow some sides beyond chance. NaN if untested.
+
+    `value` is 1 where all links are as their signs and the sides would have them, and 0 where they
+    ignore the sides.
+    """
+
+    value: Floats
+    error: Floats
+    # The degrees of freedom of `error`: few where a few speakers have most of the links.
+    freedom: Floats
+
+    @classmethod
+    def of(cls, network: Network, agreeing: Floats, tested: Floats, widen: Floats | float) -> Self:
+        """From each node's agreeing weight and tested weight. A pair counts at both its ends."""
+        weight = network.total(tested)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            value = network.total(agreeing) / weight
+            squares = (agreeing - np.nan_to_num(value)[network.units] * tested) ** 2
+            # Even where all links agree, their number is down to chance.
+            least = 1 / network.total(network.degrees * (tested > 0))
+            error = widen * np.sqrt(np.maximum(2 * network.total(squares) / weight**2, least))
+            return cls(value, error, weight**2 / network.total(tested**2))
+
+    @property
+    def p_value(self) -> Floats:
+        """The chance of so much agreement if links ignored the sides."""
+        return np.asarray(stdtr(self.freedom, -self.value / self.error))
+
+    @property
+    def z(self) -> Floats:
+        """The normal score with that chance; 0 if untested."""
+        return np.nan_to_num(-ndtri(self.p_value.clip(1e-300, 1 - 1e-16)))
+
+    def reversed(self) -> "Agreement":
+        """With every sign turned round."""
+        return Agreement(-self.value, self.error, self.freedom)
+
+
+def agreement_with(network: Network, sides: Floats) -> Agreement:
+    """How far the links follow `sides`, which must not have been learnt from them."""
+    residuals = Residuals.of(network, np.zeros(network.n_nodes, np.uint64))
+    agreeing, tested = np.zeros((2, 1, network.n_nodes))
+    signs, units = np.sign(sides).astype(np.float32)[None], np.arange(network.n_units)
+    _score(residuals, network.offsets, units, NO_FOLD, signs, agreeing, tested)
+    return Agreement.of(network, agreeing[0], tested[0], 1.0)
+
+
+def held_out_agreement(
+    learn_from: Network,
+    test_on: Network,
+    unit_seeds: Seeds,
+    context: Context,
+    ranks: Sequence[int] = (0,),
+    wanted: Mask | None = None,
+) -> list[Agreement]:
+    """For each rank of axis, how well it predicts the pairs that it was not found from.
+
+    The two networks weigh the same links. Rank -1 is the first axis with all signs turned round.
+    """
+    draws = node_draws(learn_from, unit_seeds)
+    training = Residuals.of(learn_from, draws)
+    testing = training if test_on is learn_from else Residuals.of(test_on, draws)
+    pairs = inner_pairs(learn_from)
+    active = (pairs >= FEWEST_PAIRS) & (True if wanted is None else wanted)
+    agreeing, tested = np.zeros((2, len(ranks), learn_from.n_nodes))
+    for fold in context.track("Testing for camps", range(FOLDS)):
+        if active.any():
+            sides = np.sign(fold_axes(learn_from, training, draws, fold, active, ranks, context))
+            _score(testing, test_on.offsets, np.flatnonzero(active), fold, sides, agreeing, tested)
+        active &= pairs < _AMPLE_PAIRS
+    widen = np.where(pairs < _AMPLE_PAIRS, _FOLD_OVERLAP, 1.0)
+    return [Agreement.of(test_on, *each, widen) for each in zip(agreeing, tested, strict=True)]
+
+
+def inner_pairs(network: Network) -> Floats:
+    """For each unit, about how many pairs of speakers met who each also met someone else."""
+    leaves = network.total(network.degrees == 1)
+    return np.maximum(network.total(network.degrees) / 2 - leaves, 0)
+
+
+@kernel()
+def _score(
+    residuals: Residuals,
+    offsets: Ints,
+    units: Ints,
+    fold: int,
+    sides: Values,
+    agreeing: Floats,
+    tested: Floats,
+) -> None:
+    """Add up, for each node, over the pairs in `fold` or, with none, over all pairs."""
+    weights, pull = np.empty_like(residuals.weights), np.empty(sides.shape[1], np.float32)
+    indptr, indices, held = residuals.indptr, residuals.indices, fold != NO_FOLD
+    for unit in units:
+        first, stop = offsets[unit], offsets[unit + 1]
+        select(residuals, first, stop, fold, held, weights)
+        for axis in range(len(sides)):
+            own = sides[axis]
+            multiply_links(residuals, weights, first, stop, own, pull)
+            subtract_chance(residuals, first, stop, fold, held, own, pull)
+            for node in range(first, stop):
+                agreeing[axis, node] -= own[node] * pull[node]
+        for node in range(first, stop):
+            total = 0.0
+            for entry in range(indptr[node], indptr[node + 1]):
+                total += abs(weights[entry] * sides[0, indices[entry]])
+            for axis in range(len(sides)):
+                tested[axis, node] += total * abs(sides[0, node])
