@@ -1,3 +1,4 @@
+from . import inference as inference
 from . import relations as relations
 from . import testing as testing
 from .api.cut import Cut as Cut

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from stanceframe.errors import UsageError, unknown
+from stanceframe.pipeline.evidence import digest
 from stanceframe.pipeline.record import Run
 
 if TYPE_CHECKING:
@@ -73,7 +74,9 @@ class Result:
     @cached_property
     def record(self) -> dict[str, Any]:
         """Every setting, the seed, versions, input hashes, repairs and notes: run.toml."""
-        return self._origin.record() if isinstance(self._origin, Run) else self._origin
+        if not isinstance(self._origin, Run):
+            return self._origin
+        return self._origin.record() | {"evidence": digest(self.scan("evidence"))}
 
     @property
     def repairs(self) -> dict[str, int]:
@@ -161,11 +164,15 @@ class Result:
 
         return speaker_graph(self, [] if unit is None else [unit])
 
-    def export(self, file: str | Path, units: str | Sequence[str] = ()) -> None:
+    def export(
+        self, file: str | Path, units: str | Sequence[str] = (), *, force: bool = False
+    ) -> None:
         """Write a graph (.graphml), a figure (.svg, .pdf, .png) or a report (.html)."""
         from stanceframe.output.exporting import export
 
-        export(self, Path(file).expanduser(), [units] if isinstance(units, str) else list(units))
+        export(
+            self, Path(file).expanduser(), [units] if isinstance(units, str) else list(units), force
+        )
 
     def save(
         self,

@@ -29,8 +29,8 @@ def stanceframe_components() -> list[Descriptor]:
             "builder",
             "self-trained",
             "stanceframe_graphs.self_trained.builder:SelfTrained",
-            "Structure teaches a text model, which then signs the edges.",
-            needs=("text", "quotes", "solve"),
+            "Learns what each kind of link means, and from the text, what each reply does.",
+            needs=("text", "quotes", "links"),
             gives=("signed-weights",),
         ),
         Descriptor(

@@ -8,14 +8,8 @@ from annotated_types import Ge, Gt, Le
 
 from stanceframe import Builder, Context, Corpus, Interactions, UsageError
 
-
-def by_kind(reply: float, quote: float) -> pl.Expr:
-    return pl.when(pl.col("kind") == "reply").then(reply).otherwise(quote)
-
-
-def refuse_no_weight(alpha: float, beta: float) -> None:
-    if alpha == beta == 0:
-        raise UsageError("builder.alpha and builder.beta are both 0, which leaves no edge")
+# Sums of heavier weights could overflow.
+_HEAVIEST = 1e100
 
 
 @dataclass(kw_only=True)
@@ -25,7 +19,11 @@ class _Counting(Builder):
     ] = 1.0
 
     def _count(self, corpus: Corpus, reply: float, quote: float) -> Interactions:
-        return Interactions.weigh(corpus, by_kind(reply, quote)).damped(self.power)
+        # In a network, which has no posts, a link of no stated kind stands for a reply.
+        weights = {"reply": reply, "link": reply, "quote": quote}
+        kinds = corpus.links["kind"].cast(pl.String)
+        weight = kinds.replace_strict(weights, default=0.0, return_dtype=pl.Float64)
+        return Interactions.weigh(corpus, pl.lit(weight) * pl.col("count")).damped(self.power)
 
 
 class Reply(_Counting):
@@ -40,11 +38,12 @@ class Quote(_Counting):
 
 @dataclass(kw_only=True)
 class ReplyQuote(_Counting):
-    alpha: Annotated[float, Ge(0), "The weight of a reply."] = 1.0
-    beta: Annotated[float, Ge(0), "The weight of a quote."] = 1.0
+    alpha: Annotated[float, Ge(0), Le(_HEAVIEST), "The weight of a reply."] = 1.0
+    beta: Annotated[float, Ge(0), Le(_HEAVIEST), "The weight of a quote."] = 1.0
 
     def __post_init__(self) -> None:
-        refuse_no_weight(self.alpha, self.beta)
+        if self.alpha == self.beta == 0:
+            raise UsageError("builder.alpha and builder.beta are both 0, which leaves no edge")
 
     def build(self, corpus: Corpus, context: Context) -> Interactions:
         return self._count(corpus, reply=self.alpha, quote=self.beta)

@@ -1,4 +1,4 @@
-"""Assessors that say how far to trust the sides, and labelers that name them."""
+"""Priors about speakers, assessors that say how far to trust the sides, and labelers."""
 
 from stanceframe import Descriptor, hookimpl
 
@@ -16,8 +16,38 @@ def stanceframe_components() -> list[Descriptor]:
             "assessor",
             "calibrated",
             "stanceframe_sides.calibrated:Calibrated",
-            "The probability that each side is right, and whether there are two camps.",
-            needs=("solve",),
+            "The probability that each side is right, the verdict on camps, and polarisation.",
+        ),
+        Descriptor(
+            "prior",
+            "history",
+            "stanceframe_sides.priors.history:History",
+            "A speaker's leaning in the other units, as far as this unit follows it.",
+        ),
+        Descriptor(
+            "prior",
+            "majority",
+            "stanceframe_sides.priors.majority:Majority",
+            "Someone of whom little is known is more likely on the larger side.",
+        ),
+        Descriptor(
+            "prior",
+            "words",
+            "stanceframe_sides.priors.words:Words",
+            "Which side uses the same words as the speaker.",
+            needs=("text",),
+        ),
+        Descriptor(
+            "prior",
+            "seeds",
+            "stanceframe_sides.priors.seeds:Seeds",
+            "Holds a few labelled speakers fixed, and lets them choose the divide.",
+        ),
+        Descriptor(
+            "prior",
+            "scores",
+            "stanceframe_sides.priors.scores:Scores",
+            "Another system's predictions, trusted as far as the links bear them out.",
         ),
         Descriptor("labeler", "none", "stanceframe_sides.labelers:Abstain", "Names no side."),
         Descriptor(

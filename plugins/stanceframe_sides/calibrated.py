@@ -1,53 +1,62 @@
-"""The probability that each side is right, and whether each unit has two camps."""
+"""The probability that each side is right, whether each unit has camps, and its polarisation."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Annotated
+import os
 
 import numpy as np
-from annotated_types import Ge, Le
+import polars as pl
 
 from stanceframe import Assessment, Assessor, Context, Floats, Interactions, Split
-from stanceframe_sides.camps import find_camps
+from stanceframe.inference import BeliefModel, polarisation
 from stanceframe_sides.cone import measure_cones
-from stanceframe_sides.evidence import gather_evidence
+from stanceframe_sides.labelling import conflicts, suggestions
+from stanceframe_sides.verdict import Camps, corrected
 
-# Fitted by tests/benchmarks/calibration.py; docs/confidence.md gives the method.
-COEFFICIENTS = {
-    "field": 0.5,
-    "neighbours": 1.34,
-    "majority": 1.03,
-    "smallness": 1.58,
-    "projection": 1.38,
-    "constant": -2.97,
-}
+K = lambda n, d: float(os.environ.get(n, d))
+# Beliefs take partners as independent and every speaker as of one camp or the other. So their
+# log-odds are multiplied by the first number, and nobody is surer than the second.
+_TEMPER, _SUREST = K("TEMPER", 0.8), K("TOP", 0.98)
+_START_LOG_ODDS = 2.0
+_PLACES = 4
 
 
-@dataclass
 class Calibrated(Assessor):
-    halvings: Annotated[
-        int, Ge(1), Le(1000), "The most times that a unit is halved to test for two camps."
-    ] = 24
-
     def assess(self, interactions: Interactions, split: Split, context: Context) -> Assessment:
-        corpus = interactions.corpus
-        cones = measure_cones(corpus, split)
-        camps = find_camps(interactions, split, self.halvings, context)
-        evidence = gather_evidence(
-            corpus, split, np.asarray(cones.speakers["cone_distance"]), camps.credence
-        )
-        return Assessment(
-            cones.speakers | self.rate(evidence, split),
-            cones.units | {"camps": camps.verdicts, "stability": camps.stability},
-        )
+        network = interactions.network
+        cones = measure_cones(interactions.corpus, split)
+        camps = Camps.test(interactions, split, context)
+        beliefs = _beliefs(interactions, split, context)
+        sureness = (2 * _SUREST - 1) * np.tanh(_TEMPER * (beliefs * split.sides).clip(0) / 2)
+        credence = camps.credence
+        for prior in split.priors:
+            credence[prior.is_final] = 1
+        confidence = 0.5 + 0.5 * sureness * credence[network.units]
+        for prior in split.priors:
+            confidence[prior.fixed] = 1
+        confidence[split.sides == 0] = np.nan
+        score, low, high = (each.round(_PLACES) for each in polarisation(camps.first, network))
+        units = {
+            "camps": camps.verdicts,
+            "p_value": camps.p_value,
+            "polarisation": score,
+            "polarisation_low": low,
+            "polarisation_high": high,
+            "stability": camps.first.value.round(_PLACES),
+        }
+        speakers = {"confidence": confidence.round(_PLACES), "log_odds": beliefs.round(_PLACES)}
+        tables = {"suggestions": suggestions(interactions, confidence)}
+        tables |= conflicts(interactions, split, beliefs, credence, context)
+        return Assessment(cones.speakers | speakers, cones.units | units, tables)
 
-    def rate(self, evidence: Mapping[str, Floats], split: Split) -> dict[str, Floats]:
-        """The columns to add for each speaker."""
-        confidence = probability(evidence, COEFFICIENTS).round(4)
-        return {"confidence": np.where(split.sides != 0, confidence, np.nan)}
+    def conclude(self, units: pl.LazyFrame, context: Context) -> pl.LazyFrame:
+        return corrected(units)
 
 
-def probability(evidence: Mapping[str, Floats], coefficients: Mapping[str, float]) -> Floats:
-    """A logistic model of whether the side is known at all; one that is not is a coin toss."""
-    log_odds = sum(weight * evidence[name] for name, weight in coefficients.items())
-    return np.asarray(0.5 + 0.5 * evidence["ceiling"] / (1 + np.exp(-log_odds)))
+def _beliefs(interactions: Interactions, split: Split, context: Context) -> Floats:
+    """Each speaker's log-odds of side A, given that the unit's main camps are as they were found."""
+    network = interactions.network
+    model, start = BeliefModel.of(network), _START_LOG_ODDS * split.sides
+    priors = np.sum([np.zeros(network.n_nodes), *(each.log_odds for each in split.priors)], axis=0)
+    beliefs = model.beliefs(priors + model.anchors(start), start, context)
+    for prior in split.priors:
+        beliefs = np.where(prior.is_final[network.units], prior.log_odds, beliefs)
+    return beliefs

@@ -13,6 +13,7 @@ def stanceframe_components() -> list[Descriptor]:
             "sdp",
             "stanceframe_solvers.sdp.solver:Sdp",
             "The max-cut relaxation on a low-rank factor, with a proven bound.",
+            needs=("masses",),
             gives=("vectors",),
             citation="Wang, Chang and Kolter 2017, The Mixing method",
             bibtex="wang2017mixing",
@@ -84,6 +85,7 @@ def stanceframe_components() -> list[Descriptor]:
             "principal-axis",
             "stanceframe_solvers.rounding.rounders:PrincipalAxis",
             "The sign along the degree-weighted principal axis.",
+            needs=("masses",),
         ),
         Descriptor(
             "rounder",

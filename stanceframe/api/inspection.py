@@ -12,6 +12,11 @@ from stanceframe.result import Result
 # Below this share of replies with a known target, the tree is mostly missing.
 _LINKED_SHARE = 0.25
 _CORE_SHARE = 0.1
+# The data suits the method if this share of its speakers are in units with two camps.
+_SUITABLE_SHARE = 0.1
+_NO_SPEAKER = (
+    "The data does not suit the method: its authors were removed, so no link has two ends."
+)
 
 
 @dataclass(frozen=True)
@@ -40,19 +45,26 @@ class Inspection:
         return asdict(self)
 
 
-def inspect(data: Data, *, recipe: str = "pooled", **options: Any) -> Inspection:
-    """Read `data` and try the structure-only recipe on it. `options` are those of `compose`."""
+def inspect(data: Data, *, recipe: str = "default", **options: Any) -> Inspection:
+    """Read `data` and test it for camps. `options` are those of `compose`."""
     result = compose(data, recipe=recipe, **options)
     units, posts = result.units, result.scan("posts")
     threads = posts.group_by("conversation_id").len().collect()["len"]
-    verdicts = units.get_column("camps", default=pl.Series(dtype=pl.String)).drop_nulls()
-    camps = dict(sorted(verdicts.value_counts().rows()))
+    verdicts = units.get_column("camps", default=pl.Series(dtype=pl.String))
+    camps = dict(sorted(verdicts.drop_nulls().value_counts().rows()))
     core_share = int(units["core_size"].sum()) / max(1, int(units["speakers"].sum()))
+    # In a network, nobody has posts.
+    wrote = (pl.col("posts") > 0) | threads.is_empty()
+    speakers = (
+        result.scan("speakers").filter(wrote).select(pl.col("speaker").n_unique()).collect().item()
+    )
+    in_camps = units.filter(pl.lit(verdicts) == "two")["speakers"].sum() if camps else 0
+    share_in_camps = int(in_camps) / max(1, int(units["speakers"].sum()))
     return Inspection(
         reader=result.run.dataset.reader if result.run else "",
         posts=int(threads.sum()),
         conversations=len(threads),
-        speakers=posts.select(pl.col("speaker").drop_nulls().n_unique()).collect().item(),
+        speakers=speakers,
         topics=units["topic"].drop_nulls().n_unique(),
         units=units.height,
         interactions=int(units["interactions"].sum()),
@@ -62,8 +74,8 @@ def inspect(data: Data, *, recipe: str = "pooled", **options: Any) -> Inspection
         core_sizes=_spread(units["core_size"]),
         core_share=core_share,
         camps=camps,
-        suitable="two" in camps,
-        advice=_advice(result, camps, core_share),
+        suitable=share_in_camps >= _SUITABLE_SHARE,
+        advice=_advice(result, camps, core_share, share_in_camps) if speakers else _NO_SPEAKER,
     )
 
 
@@ -72,7 +84,7 @@ def _spread(sizes: pl.Series) -> dict[str, float]:
     return pl.select(min=size.min(), median=size.median(), max=size.max()).row(0, named=True)
 
 
-def _advice(result: Result, camps: dict[str, int], core_share: float) -> str:
+def _advice(result: Result, camps: dict[str, int], core_share: float, share_in_camps: float) -> str:
     units = result.units
     pooling = (
         " If the threads debate one question, pool them with reader.pool=NAME."
@@ -80,8 +92,15 @@ def _advice(result: Result, camps: dict[str, int], core_share: float) -> str:
         else ""
     )
     if "two" in camps:
+        how = "The data suits" if share_in_camps >= _SUITABLE_SHARE else "Little of the data suits"
         return (
-            f"The data suits the method: {camps['two']:,} of {units.height:,} units show two camps."
+            f"{how} the method: {camps['two']:,} of {units.height:,} units, with "
+            f"{share_in_camps:.0%} of the speakers, show two camps."
+        )
+    if "several" in camps:
+        return (
+            "The data has several divides of about equal strength. Try sides=auto, or choose the "
+            "divide with a few --labels."
         )
     if int(units["interactions"].sum()) < _LINKED_SHARE * int(units["posts"].sum()):
         return (
@@ -96,6 +115,6 @@ def _advice(result: Result, camps: dict[str, int], core_share: float) -> str:
     if "unclear" not in camps:
         return "The data is too small to tell: no unit has enough speakers to test." + pooling
     return (
-        "The data may not suit the method: no unit shows two stable camps, as in chat or where "
-        "replies often agree." + pooling
+        "The data may not suit the method: no unit shows camps beyond chance, as in chat or "
+        "questions and answers." + pooling
     )

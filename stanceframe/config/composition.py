@@ -143,7 +143,7 @@ def choose_members(slot: str, settings: Settings) -> list[Choice]:
     """The components in `slot=a+b`, each with its `slot.NAME.option` settings."""
     chosen = []
     for member in members(settings[slot]):
-        name = member if isinstance(member, str) else _name_of(slot, member)
+        name = member if isinstance(member, str) else name_of(slot, member)
         prefix = f"{slot}.{name}"
         chosen.append(choose(slot, member, options_under(prefix, settings), prefix))
     names = [choice.name for choice in chosen]
@@ -161,12 +161,12 @@ def choose_members(slot: str, settings: Settings) -> list[Choice]:
     return chosen
 
 
-def _name_of(slot: str, value: Any) -> str:
+def name_of(slot: str, value: Any) -> str:
     return _descriptor_of(slot, value if isinstance(value, type) else type(value)).name
 
 
 def choose_features(settings: Settings) -> list[Choice]:
-    if not members(settings["features"]):
+    if settings["features"] == "none":
         raise UsageError("features names no extractor")
     return choose_members("features", settings)
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from stanceframe.config.migrations import from_format_1
 from stanceframe.config.settings import Settings, flatten, overlay
 from stanceframe.errors import InputError, UsageError, unknown
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2
 
 _RECORD_TYPES = {"settings": dict, "seed": int, "recipe": str, "inputs": list, "option_files": list}
 
@@ -60,7 +61,7 @@ def read_run_record(path: Path) -> dict[str, Any]:
         members = value if kind is list and isinstance(value, list) else ()
         if not isinstance(value, kind) or not all(isinstance(m, dict) for m in members):
             raise InputError(f"{path}: `{key}` is no longer as stanceframe wrote it; restore it")
-    return record
+    return from_format_1(record) if record["format_version"] == 1 else record
 
 
 def recipes(registry: str | Path | None = None) -> dict[str, Recipe]:

@@ -270,7 +270,11 @@ def _induced(matrix: csr_array, nodes: Ints) -> csr_array:
 
 
 def _csr_arrays(matrix: csr_array) -> tuple[Ints, NDArray[np.int32], Floats]:
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)[:], matrix.data
+    return (
+        matrix.indptr.astype(np.int64),
+        matrix.indices.astype(np.int32, copy=False)[:],
+        matrix.data,
+    )
 
 
 @kernel()

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from stanceframe.data.arrays import Floats, Ints, Mask, offsets_of
 from stanceframe.data.corpus import Corpus
@@ -27,8 +27,8 @@ class Interactions:
 
     corpus: Corpus
     table: pl.DataFrame
-    # How the builder came to read each kind of link in each unit: `unit` (a row), `kind` and
-    # `decided_by` ("data", "default" or "user").
+    # How the builder read each kind of link in each unit: `unit` (a row), `kind`, `count`, `weight`
+    # (0 if ignored) and `decided_by` ("data", "default" or "user"). By default, the mean weights.
     readings: pl.DataFrame | None = None
 
     def __post_init__(self) -> None:
@@ -89,6 +89,15 @@ class Interactions:
         shape = self.corpus.units.height, len(names)
         return np.bincount(cells, values, shape[0] * shape[1]).reshape(shape).astype(np.float64)
 
+    def plain(self) -> Self:
+        """With each link of a post at the mean weight of its kind, whatever was said in it."""
+        in_post = self.table["post"].is_not_null().to_numpy()
+        if not in_post.any():
+            return self
+        means = self.total_by_kind(self.weights) / self.total_by_kind().clip(1)
+        weights = np.where(in_post, means.ravel()[self.kinds[1]], self.weights)
+        return self if np.allclose(weights, self.weights, 1e-9, 0) else self.with_weights(weights)
+
     def with_weights(self, weights: Floats) -> Self:
         return replace(self, table=self.table.with_columns(weight=weights))
 
@@ -139,29 +148,30 @@ class Interactions:
         rows = slice(None) if friendly.all() else friendly
         sources, targets, weights = self.sources[rows], self.targets[rows], weights[rows]
         blocks, n_nodes = self.blocks[rows], self.corpus.speakers.height
-        sent, received = margins(n_nodes, sources, targets, weights, blocks)
         if self.blocks is not cells:
+            received = margins(n_nodes, sources, targets, weights, blocks)[1]
             is_star = (received > 0).sum(axis=0) < _FEWEST_TARGETS
             blocks = np.where(is_star[blocks], cells[rows], blocks)
-            sent, received = margins(n_nodes, sources, targets, weights, blocks)
-        strengths = sent + received
-        support = np.maximum(-np.bincount(blocks, weights), 0)
-        shares = np.sqrt(2 * support) / np.maximum(strengths.sum(axis=0), np.finfo(float).tiny)
-        masses = csr_array((strengths @ diags_array(shares))[:, support > 0])
+        chance = Chance.undirected(n_nodes, sources, targets, weights, blocks)
+        masses = csr_array(chance.sent[:, chance.signs < 0] * np.sqrt(2))
         return masses if masses.nnz else None
 
     @cached_property
     def network(self) -> Network:
         """The summed weights, in the order of `corpus.speakers`, with the masses as chance."""
         n_nodes, masses = self.corpus.speakers.height, self.masses
-        adjacency = summed(n_nodes, self.sources, self.targets, self.weights)
         chance = Chance.of_masses(csr_array((n_nodes, 0)) if masses is None else masses)
-        return Network(adjacency, unit_offsets(self.corpus), chance)
+        return Network(self._adjacency, unit_offsets(self.corpus), chance)
 
-    def beyond_chance(self) -> Network:
-        """The network, with all that is explained by who sends and who receives in each block."""
-        ends = self.corpus.speakers.height, self.sources, self.targets
-        return replace(self.network, chance=Chance.of(*ends, self.weights, self.blocks))
+    def beyond_chance(self, *, by_thread: bool = True) -> Network:
+        """The network, less all that is explained by how much each speaker sends and receives."""
+        links = self.corpus.speakers.height, self.sources, self.targets, self.weights
+        chance = Chance.of(*links, self.blocks if by_thread else self.kinds[1])
+        return Network(self._adjacency, unit_offsets(self.corpus), chance)
+
+    @cached_property
+    def _adjacency(self) -> csr_array:
+        return summed(self.corpus.speakers.height, self.sources, self.targets, self.weights)
 
     def graph(self, seed: int = 0, priors: Floats | None = None) -> Graph:
         """Sum the weights between speakers. The parts of the graph are the groups.

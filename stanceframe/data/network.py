@@ -42,6 +42,18 @@ class Chance:
         return cls(sent.tocsr(), received.tocsr(), np.resize([1.0, -1.0], sent.shape[1]))
 
     @classmethod
+    def undirected(
+        cls, n_nodes: int, sources: Numbers, targets: Numbers, weights: Floats, blocks: Numbers
+    ) -> Self:
+        """Keep each speaker's strength in each block, and the block's net weight."""
+        sent, received = margins(n_nodes, sources, targets, weights, blocks)
+        totals, net = 2 * sent.sum(axis=0), np.bincount(blocks, weights)
+        shares = np.sqrt(np.abs(net)) / np.maximum(totals, np.finfo(float).tiny)
+        sent.data = (sent.data + received.data) * np.repeat(shares, np.diff(sent.indptr))
+        both = sent.tocsr()
+        return cls(both, both, np.sign(net))
+
+    @classmethod
     def of_masses(cls, masses: csr_array) -> Self:
         half = masses * np.sqrt(0.5)
         return cls(half, half, np.full(masses.shape[1], -1.0))

@@ -13,6 +13,8 @@ from scipy.sparse import csr_array
 
 from stanceframe.data.arrays import Floats, Ints, Mask, Sides, Vectors
 from stanceframe.data.graph import Graph
+from stanceframe.data.priors import FittedPrior
+from stanceframe.data.sides import Camps, camps_of
 from stanceframe.errors import ComponentError
 
 if TYPE_CHECKING:
@@ -86,6 +88,14 @@ class Split:
     relaxation: Floats
     bound: Floats
     optimal: Mask
+    priors: tuple[FittedPrior, ...] = ()
+    # Each speaker's side where there are more than two. `sides` is then the strongest divide.
+    more_camps: Camps | None = None
+
+    @property
+    def camps(self) -> Camps:
+        """Each speaker's side as a place in `SIDE_NAMES`, or -1."""
+        return camps_of(self.sides) if self.more_camps is None else self.more_camps
 
     @cached_property
     def cut(self) -> Floats:
@@ -93,7 +103,7 @@ class Split:
 
     @cached_property
     def groups(self) -> Ints:
-        """Each speaker's part of `graph`. A speaker with no edge is a part alone."""
+        """Each speaker's part of `graph`: those whom edges, priors or masses make comparable."""
         return self.by_speaker(self.graph.part_of)
 
     @cached_property
@@ -127,6 +137,8 @@ class Assessment:
 
     speakers: dict[str, NDArray[Any] | pl.Series] = field(default_factory=dict)
     units: dict[str, NDArray[Any] | pl.Series] = field(default_factory=dict)
+    # More output tables, by name.
+    tables: dict[str, pl.DataFrame] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,3 +148,7 @@ class Labels:
     stances: Sides
     # Speakers whose stance was given are left out of scores.
     given: Mask | None = None
+    # Each speaker's stance in the user's own words, to show in place of pro and con.
+    names: pl.Series | None = None
+    # More output tables, by name.
+    tables: dict[str, pl.DataFrame] = field(default_factory=dict)

@@ -1,1 +1,19 @@
 """The statistics that components share: axes, held-out tests, beliefs and priors' weights."""
+
+from stanceframe.data.network import Chance, Network, summed
+from stanceframe.inference.axes import find_axes
+from stanceframe.inference.beliefs import BeliefModel
+from stanceframe.inference.held_out import Agreement, agreement_with, held_out_agreement
+from stanceframe.inference.polarisation import polarisation
+
+__all__ = [
+    "Agreement",
+    "BeliefModel",
+    "Chance",
+    "Network",
+    "agreement_with",
+    "find_axes",
+    "held_out_agreement",
+    "polarisation",
+    "summed",
+]

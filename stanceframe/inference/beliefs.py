@@ -1,10 +1,13 @@
 """Each speaker's log-odds of one side, from their links and priors, by belief propagation."""
 
+# The log-odds that a pair of typical weight is as its sign says.
+import os
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from stanceframe.data.arrays import Floats, Ints, Mask, offsets_of
 from stanceframe.data.kernels import kernel
@@ -12,8 +15,7 @@ from stanceframe.data.network import Network
 from stanceframe.inference.residuals import Residuals, Values
 from stanceframe.plugin.context import Context
 
-# The log-odds that a pair of typical weight is as its sign says.
-TYPICAL_LOG_ODDS = 0.6
+TYPICAL_LOG_ODDS = float(os.environ.get("TYP", 0.6))
 # However long a duel, its two speakers may be on one side: this is 1 less twice that chance.
 _SUREST_LINK = 0.9
 # Links cannot say which side is which, so the best-connected speaker is held where they start.
@@ -65,6 +67,17 @@ class BeliefModel:
         entries = np.diff(network.adjacency.indptr[network.offsets])
         context.in_chunks(sweep, offsets_of(entries[chosen]))
         return 2 * halves
+
+    def without_pair(self, beliefs: Floats, nodes: Ints, partners: Ints) -> Floats:
+        """The expected side of each of `nodes`, from -1 to 1, less what that partner says of it."""
+        adjacency = self.network.adjacency
+        strengths = csr_array(
+            (self.links.weights, adjacency.indices, adjacency.indptr), adjacency.shape
+        )
+        pulls = np.asarray(strengths[nodes.copy(), partners.copy()], np.float64)
+        own, other = np.tanh(beliefs[nodes] / 2), np.tanh(beliefs[partners] / 2)
+        heard = pulls * (other - pulls * own) / (1 - other * pulls * own)
+        return np.tanh(beliefs[nodes] / 2 - np.arctanh(heard))
 
 
 def first_largest(network: Network, values: NDArray[np.number]) -> Ints:

@@ -49,7 +49,7 @@ class Agreement:
         """From each node's agreeing weight and tested weight. A pair counts at both its ends."""
         weight = network.total(tested)
         with np.errstate(divide="ignore", invalid="ignore"):
-            value = network.total(agreeing) / weight
+            value = np.where(weight > 0, network.total(agreeing) / weight, np.nan)
             squares = (agreeing - np.nan_to_num(value)[network.units] * tested) ** 2
             # Even where all links agree, their number is down to chance.
             least = 1 / network.total(network.degrees * (tested > 0))

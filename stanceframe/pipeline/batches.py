@@ -77,8 +77,15 @@ class Batches:
         """Whether a later pass finds the batches loaded, and the stages that have run on them."""
         return self._loaders[0].keeps
 
+    @property
+    def _units(self) -> int | None:
+        if self.batches[0].by_tree:
+            return None
+        return sum(each.conversations["pool"].n_unique() for each in self.batches)
+
     def map(self, work: Callable[[Loaded, Context], T], context: Context, label: str) -> list[T]:
         """Call `work` on each batch, and answer in order of unit."""
+        context = replace(context, units=self._units)
         return self.execution.map(partial(_load_for, work), self._loaders, context, label)
 
     def sample(self, context: Context) -> Corpus:

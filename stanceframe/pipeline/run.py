@@ -67,6 +67,8 @@ def join_parts(
         name: _joined([part.tables[name] for part in parts if name in part.tables], context)
         for name in dict.fromkeys(name for part in parts for name in part.tables)
     }
+    with running(composition.choices["assessor"]) as assessor:
+        tables["units"] = assessor.conclude(tables["units"], context)
     posts = tables["posts"].join(tables["units"].select("unit", "topic"), on="unit")
     with running(composition.choices["labeler"]) as labeler:
         labeler.review(posts, context)

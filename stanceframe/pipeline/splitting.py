@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from stanceframe.config.composition import Composition
+from stanceframe.config.composition import Choice, Composition
 from stanceframe.data.arrays import Floats, Mask, Sides
 from stanceframe.data.graph import Graph
 from stanceframe.data.interactions import Interactions
@@ -74,7 +74,7 @@ def _solve(core: Graph, composition: Composition, context: Context) -> Solution:
             f"{core.sizes.max():,}; use solver=sdp"
         )
     with running(choice) as solver:
-        solution = of_type(solver.solve_batch(core, context), Solution)
+        solution = of_type(solver.solve_batch(_as_seen_by(choice, core), context), Solution)
         if solution.vectors is None:
             return replace(solution, sides=as_sides(solution.sides, core.n_nodes))
         with_rows(solution.vectors, core.n_nodes)
@@ -84,16 +84,34 @@ def _solve(core: Graph, composition: Composition, context: Context) -> Solution:
 def _round(core: Graph, solution: Solution, composition: Composition, context: Context) -> Sides:
     if solution.sides is not None:
         return solution.sides
-    with running(composition.choices["rounder"]) as rounder:
-        return as_sides(rounder.round_batch(core, solution.vectors, context), core.n_nodes)
+    choice = composition.choices["rounder"]
+    with running(choice) as rounder:
+        sides = rounder.round_batch(_as_seen_by(choice, core), solution.vectors, context)
+        return as_sides(sides, core.n_nodes)
+
+
+def _as_seen_by(choice: Choice, graph: Graph) -> Graph:
+    return graph if "masses" in choice.descriptor.needs else graph.with_masses_as_edges()
 
 
 def _aligned(graph: Graph, in_core: Mask, core: Graph, placed: Sides) -> Sides:
     """Where a core falls into pieces, as a 3-core can, turn each to suit the paths between them."""
-    count, pieces = connected_components(core.to_scipy(), connection="strong")
-    if count == core.n_parts:
+    # Masses join every node of their part, edges or none.
+    by_edges = np.ones(core.n_nodes, np.bool_)
+    if core.masses is not None:
+        by_edges = core.sum_by_part(np.diff(core.masses.indptr))[core.part_of] == 0
+    if not by_edges.any():
         return placed
-    return align_pieces(graph, np.flatnonzero(in_core), pieces, placed)
+    joined = core.subgraph(by_edges)
+    count, pieces = connected_components(joined.to_scipy(), connection="strong")
+    if count == joined.n_parts:
+        return placed
+    keep = graph.sum_by_part(by_edges, np.flatnonzero(in_core))[graph.part_of] > 0
+    aligned = placed.copy()
+    aligned[keep] = align_pieces(
+        graph.subgraph(keep), np.flatnonzero(in_core[keep]), pieces, placed[keep]
+    )
+    return aligned
 
 
 def _propagate(graph: Graph, placed: Sides, composition: Composition, context: Context) -> Sides:
@@ -114,10 +132,11 @@ def _assemble(
     graph: Graph, in_core: Mask, core: Graph, solution: Solution, placed: Sides, sides: Sides
 ) -> Split:
     with_side = np.flatnonzero(sides)
-    parts, firsts = np.unique(graph.part_of[with_side], return_index=True)
+    firsts = with_side[np.diff(graph.part_of[with_side], prepend=-1) > 0]
     turns = np.ones(graph.n_parts, np.int8)
-    turns[parts] = sides[with_side[firsts]]
-    position = np.argsort(graph.nodes)
+    turns[graph.part_of[firsts]] = sides[firsts]
+    position = np.empty_like(graph.nodes)
+    position[graph.nodes] = np.arange(graph.n_nodes)
 
     vectors = None
     if solution.vectors is not None:
@@ -125,10 +144,11 @@ def _assemble(
         vectors[core.nodes] = solution.vectors
 
     # No cut gains more outside the core than the positive weight there; on trees, one does.
-    lower, higher, weights = graph.edges()
-    gains = np.where(in_core[lower] & in_core[higher], 0, np.maximum(weights, 0))
-    outside = graph.sum_by_part(gains, lower)
-    solved_parts = np.unique(graph.part_of[in_core])
+    outer = np.flatnonzero(~in_core)
+    edges = graph.to_scipy()[outer].tocoo()
+    gains = np.maximum(edges.data, 0) * np.where(in_core[edges.col], 1, 0.5)
+    outside = graph.sum_by_part(gains, outer[edges.row])
+    solved_parts = np.flatnonzero(graph.sum_by_part(in_core))
 
     def whole(of_cores: Floats | float) -> Floats:
         values = outside.copy()

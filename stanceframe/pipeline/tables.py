@@ -1,5 +1,6 @@
 """Turn one batch's arrays into the tables that users read."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,12 +9,18 @@ import polars as pl
 
 from stanceframe.data.arrays import Floats, Ints, Sides
 from stanceframe.data.corpus import Corpus
+from stanceframe.data.interactions import Interactions
 from stanceframe.data.outcomes import Split
+from stanceframe.data.sides import SIDE_NAMES, side_letters
+from stanceframe.errors import ComponentError
+from stanceframe.pipeline.evidence import evidence_table, prior_table
 from stanceframe.pipeline.stages import Outcome
 
 _PLACEMENT = ("group", "side", "stance", "confidence")
 # Weights keep about 12 digits, so later ones are noise.
 _DIGITS = 11
+_TABLE_NAME, _RESERVED_NAMES = re.compile("[a-z][a-z0-9_]*"), ("answers", "seeds")
+_ORIGINS = "core", "propagated", "prior", "unplaced", "isolated"
 
 
 def output_tables(outcome: Outcome) -> dict[str, pl.DataFrame]:
@@ -27,13 +34,20 @@ def output_tables(outcome: Outcome) -> dict[str, pl.DataFrame]:
         corpus.units["name"].gather(corpus.posts["unit"]).alias("unit"),
         *(speakers[name].gather(nodes) for name in _PLACEMENT),
     )
-    return {
+    tables = {
         "speakers": speakers,
         "posts": posts,
         "units": unit_table(outcome),
         "embeddings": _embedding_table(speakers, outcome.split),
-        "interactions": _interaction_table(corpus, outcome.interactions.table, speakers),
+        "interactions": _interaction_table(outcome.interactions, speakers),
+        "priors": prior_table(outcome.split, speakers),
+        "evidence": evidence_table(outcome.interactions, outcome.split),
     }
+    added = outcome.assessment.tables | outcome.labels.tables
+    for name in added:
+        if name in tables or not _TABLE_NAME.fullmatch(name) or name in _RESERVED_NAMES:
+            raise ComponentError(f"a component may not add a table named {name!r}")
+    return tables | added
 
 
 def speaker_table(outcome: Outcome) -> pl.DataFrame:
@@ -42,25 +56,32 @@ def speaker_table(outcome: Outcome) -> pl.DataFrame:
     group_units = _group_units(corpus, split)
     passed = np.cumsum(connected)
     numbers: Ints = passed - (passed - connected)[np.searchsorted(group_units, group_units)]
-    origins = np.select([split.solved, split.sides != 0, connected[split.groups]], [0, 1, 2], 3)
+    linked, placed = outcome.interactions.network.degrees > 0, split.sides != 0
+    origins = np.select([linked & split.solved, linked & placed, placed, linked], range(4), 4)
+    stances = _named(labels.stances, "pro", "con")
     speakers = corpus.speakers.select(
         unit=corpus.units["name"].gather(corpus.speakers["unit"]),
         group=pl.Series(numbers * connected, dtype=pl.UInt32).replace(0, None).gather(split.groups),
         speaker="speaker",
-        side=_named(split.sides, "A", "B"),
-        stance=_named(labels.stances, "pro", "con"),
+        name="name",
+        side=side_letters(split.camps),
+        stance=stances if labels.names is None else labels.names,
         confidence=pl.lit(None, pl.Float64),
         cone_distance=pl.lit(None, pl.Float64),
-        origin=pl.Series(["core", "propagated", "unplaced", "isolated"]).gather(origins),
+        origin=pl.Series(_ORIGINS).gather(origins),
         posts="posts",
     )
-    given = {} if labels.given is None else {"given": labels.given}
+    masks = [labels.given, *(each.scores.fixed for each in split.priors)]
+    masks = [each for each in masks if each is not None]
+    given = {"given": np.any(masks, axis=0)} if masks else {}
     return _with_columns(speakers, outcome.assessment.speakers | given)
 
 
 def unit_table(outcome: Outcome) -> pl.DataFrame:
     corpus, split = outcome.interactions.corpus, outcome.split
     speaker_units, group_units = corpus.speakers["unit"].to_numpy(), _group_units(corpus, split)
+
+    camps = split.camps
 
     def total(units: Any, values: Any = None) -> Floats:
         return np.bincount(units, values, corpus.units.height).astype(np.float64)
@@ -73,11 +94,16 @@ def unit_table(outcome: Outcome) -> pl.DataFrame:
 
     units = corpus.units.select(
         unit="name",
+        title="title",
         topic="topic",
         conversations=count(corpus.posts.select("unit", "thread").unique()["unit"].to_numpy()),
         posts=count(corpus.posts["unit"].to_numpy()),
         speakers=count(speaker_units),
-        interactions=count(speaker_units[outcome.interactions.table["source"].to_numpy()]),
+        **{
+            f"side_{letter.lower()}": count(speaker_units[camps == camp])
+            for camp, letter in enumerate(SIDE_NAMES[: max(camps.max(initial=0) + 1, 2)])
+        },
+        interactions=count(outcome.interactions.units),
         groups=count(group_units[split.graph.sizes > 1]),
         core_size=count(speaker_units[split.in_core]),
         cut=weight(split.cut),
@@ -87,7 +113,7 @@ def unit_table(outcome: Outcome) -> pl.DataFrame:
         cone_diameter=pl.lit(None, pl.Float64),
     )
     status = (
-        pl.when(pl.col("groups") == 0)
+        pl.when(total(speaker_units, outcome.interactions.network.degrees) == 0)
         .then(pl.lit("no-edges"))
         .when(pl.col("core_size") == 0)
         .then(pl.lit("no-core"))
@@ -128,13 +154,15 @@ def _embedding_table(speakers: pl.DataFrame, split: Split) -> pl.DataFrame:
     )
 
 
-def _interaction_table(corpus: Corpus, table: pl.DataFrame, speakers: pl.DataFrame) -> pl.DataFrame:
+def _interaction_table(interactions: Interactions, speakers: pl.DataFrame) -> pl.DataFrame:
+    corpus, table = interactions.corpus, interactions.table
     return table.select(
         unit=speakers["unit"].gather(table["source"]),
-        conversation_id=corpus.posts["conversation_id"].gather(table["post"]),
+        conversation_id=corpus.conversation_ids.gather(interactions.threads),
         post=corpus.posts["id"].gather(table["post"]),
         source=speakers["speaker"].gather(table["source"]),
         target=speakers["speaker"].gather(table["target"]),
         kind=pl.col("kind").cast(pl.String),
         weight=pl.col("weight").cast(pl.Float64),
+        count=pl.col("count").cast(pl.Float64) if "count" in table.columns else 1.0,
     )

@@ -42,6 +42,10 @@ class Context:
 
     seed: int = 0
     threads: int = 1
+    # How many units the whole input has, where that is known.
+    units: int | None = None
+    # The most sides that a unit may have.
+    sides: int = 2
     # True inside `solve`, whose caller wants sides and has no use for a certificate.
     auxiliary: bool = False
     progress: Progress = silent

@@ -27,7 +27,7 @@ SLOTS = tuple(dict.fromkeys(STANCE_SLOTS + RELATION_SLOTS))
 # These take several components, joined by "+", with options written `slot.NAME.option`.
 LIST_SLOTS = ("prior", "features")
 
-Need = Literal["text", "quotes", "links", "metadata", "solve", "positive-weights"]
+Need = Literal["text", "quotes", "links", "metadata", "solve", "masses", "positive-weights"]
 Product = Literal["vectors", "sides", "signed-weights"]
 
 

@@ -75,6 +75,10 @@ class Prior(Learner):
     # How often `score` is called. A prior that learns from `beliefs` gains from a second look.
     rounds: ClassVar[int] = 1
 
+    def applies(self, interactions: Interactions) -> bool:
+        """Whether it may have a score for anyone here. If no prior has, no belief is worked out."""
+        return True
+
     def score(self, interactions: Interactions, beliefs: Floats, context: Context) -> PriorScores:
         """`beliefs` is each speaker's log-odds of one side, from the evidence so far."""
         raise NotImplementedError
@@ -143,6 +147,10 @@ class Assessor(Learner):
 
     def assess(self, interactions: Interactions, split: Split, context: Context) -> Assessment:
         raise NotImplementedError
+
+    def conclude(self, units: pl.LazyFrame, context: Context) -> pl.LazyFrame:
+        """Return the whole result's units table, with what no one batch shows taken into account."""
+        return units
 
 
 class Labeler(Learner):

@@ -7,7 +7,7 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from stanceframe.config.composition import _name_of, merge_settings
+from stanceframe.config.composition import name_of, merge_settings
 from stanceframe.config.recipes import Recipe, load_recipe
 from stanceframe.config.settings import Settings, flatten, members
 from stanceframe.errors import UsageError, unknown
@@ -85,7 +85,7 @@ def _options(settings: Settings) -> dict[str, Option]:
                 continue
             prefix = slot
             if slot in LIST_SLOTS:
-                prefix += f".{value if isinstance(value, str) else _name_of(slot, value)}"
+                prefix += f".{value if isinstance(value, str) else name_of(slot, value)}"
             options |= {f"{prefix}.{key}": each for key, each in options_of(kind).items()}
     return options
 

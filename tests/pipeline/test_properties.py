@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import stanceframe
-from stanceframe.config.settings import SCOPES
 from tests.debates import assert_same, debates, stem
+
+SCOPES = "tree", "conversation", "topic"
 
 scopes = st.sampled_from(SCOPES)
 recipes = st.sampled_from(["default", "pooled", "stem-4forums", "greedy-speaker"])

@@ -1,1 +1,1 @@
-"""`builder=self-trained`: structure teaches text, then text signs the edges."""
+"""`builder=self-trained`: learn what each kind of link means, and what each reply does."""

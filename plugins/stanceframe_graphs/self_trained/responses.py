@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from stanceframe import Corpus, Floats, Interactions, Ints, Tokens, offsets_of
+from stanceframe import Corpus, Floats, Interactions, Ints, Mask, Tokens, offsets_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,17 +17,16 @@ class Responses:
     `starts` to `stops`: those that follow a quote of the target or, in a reply, open the post.
     """
 
-    plain: Interactions
+    links: Interactions
     tokens: Tokens
-    # The response that each row of `plain` belongs to.
+    # The rows of `links` that are replies and quotes, and the response that each belongs to.
+    rows: Ints
     of_link: Ints
     posts: Ints
     # -1 where the post that is answered is absent.
     target_posts: Ints
     sources: Ints
     targets: Ints
-    # One number for all responses between two speakers, whichever way they go.
-    pairs: Ints
     # How many responses the pair exchange in this tree of replies.
     duels: Ints
     passages: Ints
@@ -35,10 +34,10 @@ class Responses:
     stops: Ints
 
     @classmethod
-    def of(cls, plain: Interactions) -> Self:
-        corpus = plain.corpus
+    def of(cls, links: Interactions, chosen: Mask) -> Self:
+        corpus, rows = links.corpus, np.flatnonzero(chosen)
         posts, target_posts, sources, targets, characters = (
-            plain.table[name].cast(pl.Int64).fill_null(-1).to_numpy()
+            links.table[name].cast(pl.Int64).fill_null(-1).to_numpy()[rows]
             for name in ("post", "target_post", "source", "target", "offset")
         )
         tokens = Tokens.of(corpus.posts["text"], posts, np.maximum(characters, 0))
@@ -58,7 +57,7 @@ class Responses:
         ends = posts[firsts], target_posts[firsts], sources[firsts], targets[firsts]
         passages = offsets_of(np.bincount(of_link[distinct]))
         return cls(
-            plain, tokens, of_link, *ends, *_meetings(corpus, *ends), passages, starts, stops
+            links, tokens, rows, of_link, *ends, _duels(corpus, *ends), passages, starts, stops
         )
 
     def __len__(self) -> int:
@@ -66,32 +65,26 @@ class Responses:
 
     @property
     def corpus(self) -> Corpus:
-        return self.plain.corpus
+        return self.links.corpus
 
-    def weighing(self, weights: Floats) -> Interactions:
-        """The interactions, with each response's weight spread evenly over its links."""
-        return self.plain.with_weights((weights / np.bincount(self.of_link))[self.of_link])
+    def shares(self, power: float) -> Floats:
+        """What each response counts for, so that a duel of n counts as n to this `power`."""
+        return np.asarray(self.duels ** (power - 1.0))
 
     def sum_links(self, values: Floats) -> Floats:
         return np.asarray(np.bincount(self.of_link, values), np.float64)
 
-    def by_speaker(self, as_source: Floats, as_target: Floats) -> Floats:
-        """For each speaker, the sum over the responses that they wrote and that they got."""
-        speakers = self.corpus.speakers.height
-        written = np.bincount(self.sources, as_source, speakers)
-        return np.asarray(written + np.bincount(self.targets, as_target, speakers), np.float64)
+
+def is_response(links: Interactions) -> Mask:
+    table = links.table
+    return (table["post"].is_not_null() & table["kind"].is_in(["reply", "quote"])).to_numpy()
 
 
-def _meetings(
-    corpus: Corpus, posts: Ints, target_posts: Ints, sources: Ints, targets: Ints
-) -> tuple[Ints, Ints]:
-    """Number the pairs, and measure their duels. Responses across trees count by thread."""
+def _duels(corpus: Corpus, posts: Ints, target_posts: Ints, sources: Ints, targets: Ints) -> Ints:
+    """How many responses each one's pair exchange in its tree or, across trees, in its thread."""
     trees, threads = (corpus.posts[name].cast(pl.Int64).to_numpy() for name in ("tree", "thread"))
     in_tree = (target_posts >= 0) & (trees[posts] == trees[target_posts])
     places = np.where(in_tree, trees[posts], len(trees) + threads[posts])
     ends = np.minimum(sources, targets) * corpus.speakers.height + np.maximum(sources, targets)
-    pairs = np.unique(ends, return_inverse=True)[1]
-    _, duels, lengths = np.unique(
-        pairs * (places.max() + 1) + places, return_inverse=True, return_counts=True
-    )
-    return pairs, lengths[duels]
+    duels = pl.DataFrame({"pair": ends, "place": places}).select(pl.len().over("pair", "place"))
+    return duels.to_series().cast(pl.Int64).to_numpy()

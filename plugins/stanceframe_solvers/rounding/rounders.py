@@ -23,7 +23,7 @@ class _Polishing(Rounder):
     def round_batch(self, graph: Graph, vectors: Vectors, context: Context) -> Sides:
         # One array type, so that each kernel is compiled once.
         sides = self._cut(graph, np.require(vectors, np.float32, ("C", "W")), context)
-        return polish(graph, sides, context) if self.polish else sides
+        return polish(graph.with_masses_as_edges(), sides, context) if self.polish else sides
 
 
 @dataclass

@@ -1,14 +1,15 @@
 """The `sdp` solver: its options, its choice of rank, and when it proves a bound."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
 from annotated_types import Interval
 
-from stanceframe import Context, Floats, Graph, Ints, Solution, Solver
+from stanceframe import Context, Floats, Graph, Ints, Mask, Solution, Solver
 from stanceframe_solvers.normals import LONGEST_READ
 from stanceframe_solvers.sdp.certificate import proven_bounds
+from stanceframe_solvers.sdp.masses import solve_with_masses
 from stanceframe_solvers.sdp.mixing import Mixing
 from stanceframe_solvers.sdp.reduction import Reduction
 
@@ -39,6 +40,21 @@ class Sdp(Solver):
     ] = None
 
     def solve_batch(self, graph: Graph, context: Context) -> Solution:
+        if graph.masses is None or not graph.masses.nnz:
+            return self._solve_sparse(graph, context)
+        has_mass = graph.sum_by_part(np.diff(graph.masses.indptr)) > 0
+        chosen = has_mass[graph.part_of]
+        solutions = [
+            solve_with_masses(
+                graph.subgraph(chosen), self.rank, self.tolerance, self.max_sweeps, context
+            )
+        ]
+        if has_mass.all():
+            return solutions[0]
+        solutions.append(self._solve_sparse(replace(graph.subgraph(~chosen), masses=None), context))
+        return _interleaved(graph, has_mass, *solutions)
+
+    def _solve_sparse(self, graph: Graph, context: Context) -> Solution:
         with context.stage("compile"):
             Reduction.compile()
         reduction = Reduction.of(graph)
@@ -104,3 +120,15 @@ class Sdp(Solver):
         if self.certify:
             context.note("graphs have no bound, being too large to certify", np.isnan(bounds).sum())
         return bounds
+
+
+def _interleaved(graph: Graph, is_first: Mask, first: Solution, second: Solution) -> Solution:
+    """One solution from those of the parts that `is_first` marks, and of the others."""
+    blocks = [np.asarray(each.vectors) for each in (first, second)]
+    width = max(block.shape[1] for block in blocks)
+    vectors = np.zeros((graph.n_nodes, width), np.result_type(*blocks))
+    values, bounds = np.empty((2, graph.n_parts))
+    for parts, solution, block in zip((is_first, ~is_first), (first, second), blocks, strict=True):
+        vectors[parts[graph.part_of], : block.shape[1]] = block
+        values[parts], bounds[parts] = solution.value, solution.bound
+    return Solution(vectors=vectors, value=values, bound=bounds)

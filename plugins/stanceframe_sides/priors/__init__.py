@@ -1,0 +1,1 @@
+"""Evidence about single speakers."""

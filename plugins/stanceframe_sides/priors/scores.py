@@ -1,0 +1,55 @@
+"""`prior=scores`: another system's predictions for speakers or posts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+import polars as pl
+
+from stanceframe import Context, Corpus, Floats, InputError, Interactions, Prior, PriorScores
+from stanceframe_sides.stance_table import StanceTable, two_signs
+
+
+@dataclass
+class Scores(Prior):
+    file: Annotated[
+        Path,
+        "A table with `score` (positive is pro) or `stance`, and `speaker` or a post's `id`; "
+        "`unit`, `topic` or `conversation_id` narrow a row.",
+    ]
+
+    @classmethod
+    def example_options(cls, folder: Path) -> dict[str, Any]:
+        (folder / "scores.csv").write_text("speaker,score\ncargo_bike,1.5\nhardware_shop,-0.5\n")
+        return {"file": folder / "scores.csv"}
+
+    def __post_init__(self) -> None:
+        self._table = StanceTable.read(Path(self.file), scores=True)
+        scores = self._table.rows.get_column("score", default=pl.Series([-1.0]))
+        if (scores >= 0).all() and scores.n_unique() > 1:
+            raise InputError(
+                f"{self.file} has no score below 0, so all would be pro. If they are probabilities, "
+                "subtract 0.5; if they are classes, call the column `stance`"
+            )
+
+    def summarize(self, corpus: Corpus, context: Context) -> pl.DataFrame:
+        return self._table.match(corpus).select("row", "place").unique(maintain_order=True)
+
+    def gather(self, table: pl.DataFrame, context: Context) -> Self:
+        if table.is_empty():
+            raise InputError(
+                f"no row of {self.file} fits a speaker or post; spell them as the input does"
+            )
+        self._table.account_for(table, "scores", context, one_topic=False)
+        return self
+
+    def score(self, interactions: Interactions, beliefs: Floats, context: Context) -> PriorScores:
+        rows = self._table.match(interactions.corpus).unique(["row", "node"], maintain_order=True)
+        rows = rows.with_columns(unit=interactions.corpus.speakers["unit"].gather(rows["node"]))
+        scores = (rows["score"] if "score" in rows else two_signs(rows)).to_numpy()
+        nodes = rows["node"].to_numpy()
+        # A system errs alike on one speaker's posts, so n of them count as the root of n.
+        counts = np.bincount(nodes, minlength=len(beliefs)).clip(1)
+        values = np.bincount(nodes, scores, len(beliefs)) / np.sqrt(counts)
+        return PriorScores(values, is_stance=self._table.is_polar, weight=1.0)

@@ -1,0 +1,93 @@
+"""Whether a unit has two camps, and how polarised it is, from links that the sides never saw."""
+
+import os
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from stanceframe import Context, Floats, Interactions, Split
+from stanceframe.inference import Agreement, Network, agreement_with, held_out_agreement
+
+K = lambda n, d: float(os.environ.get(n, d))
+# The share of the units called `two` or `several` that may have no camps.
+_FALSE_DISCOVERIES = 0.02
+# A second divide with this share of the first's agreement begins to rival it, makes the verdict
+# `several`, and leaves no ground to prefer the first.
+_RIVAL, _SEVERAL, _EQUAL = 0.6, 0.75, 0.9
+# A second divide counts only by how far it is above chance: its agreement less so many errors.
+_RIVAL_ERRORS = 1.5
+# The log-odds that a unit has camps, before its links are seen.
+_PRIOR_LOG_ODDS = K("PLO", -2.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Camps:
+    """How well held-out links follow the first divide, the second, and the independent priors."""
+
+    first: Agreement
+    second: Agreement
+    priors: Agreement | None
+
+    @classmethod
+    def test(cls, interactions: Interactions, split: Split, context: Context) -> Self:
+        learnt = interactions.beyond_chance()
+        plain = interactions.plain()
+        tested = learnt if plain is interactions else plain.beyond_chance()
+        seeds = interactions.corpus.unit_seeds(context.seed)
+        first, second = held_out_agreement(learnt, tested, seeds, context, (0, 1))
+        # A prior that gives all of a unit one score, as the majority does, draws no divide.
+        outside = [
+            _if_divided(learnt, each.log_odds) * ~each.is_final[learnt.units]
+            for each in split.priors
+            if not each.is_self_taught
+        ]
+        return cls(
+            first, second, agreement_with(tested, np.sum(outside, axis=0)) if outside else None
+        )
+
+    @property
+    def p_value(self) -> Floats:
+        if self.priors is None:
+            return self.first.p_value
+        by_priors = np.where(np.isnan(self.first.value), np.nan, self.priors.p_value)
+        tests = 1 + ~np.isnan(by_priors)
+        # The sign of a prior's weight was fitted, but agreement is the same under either.
+        return np.asarray((np.fmin(self.first.p_value, by_priors) * tests).clip(max=1))
+
+    @property
+    def rivalry(self) -> Floats:
+        """The second divide's agreement over the first's."""
+        second = self.second.value - _RIVAL_ERRORS * self.second.error
+        return np.asarray(np.nan_to_num(second / np.maximum(self.first.value, self.first.error)))
+
+    @property
+    def credence(self) -> Floats:
+        """The chance that there are camps, and that the first divide is the one that matters."""
+        z = self.first.z if self.priors is None else np.maximum(self.first.z, self.priors.z)
+        has_camps = 1 / (1 + np.exp(-_PRIOR_LOG_ODDS - z.clip(0) ** 2 / 2))
+        return np.asarray(has_camps * ((_EQUAL - self.rivalry) / (_EQUAL - _RIVAL)).clip(0, 1))
+
+    @property
+    def verdicts(self) -> pl.Series:
+        """Before `corrected` has told which are more than chance."""
+        choice = np.select([np.isnan(self.first.value), self.rivalry < _SEVERAL], [0, 1], 2)
+        return pl.Series(["too-small", "two", "several"]).gather(choice)
+
+
+def _if_divided(network: Network, log_odds: Floats) -> Floats:
+    """`log_odds`, or 0 throughout a unit in which all have one sign."""
+    is_divided = (network.total(log_odds > 0) > 0) & (network.total(log_odds < 0) > 0)
+    return np.asarray(log_odds * is_divided[network.units])
+
+
+def corrected(units: pl.LazyFrame) -> pl.LazyFrame:
+    """Allow for the number of units tested (Benjamini and Hochberg 1995)."""
+    p_value = pl.col("p_value")
+    scaled = p_value * p_value.count() / p_value.rank("max")
+    adjusted = scaled.cum_min(reverse=True).over(order_by=p_value.fill_null(2)).clip(0, 1)
+    is_chance = p_value > _FALSE_DISCOVERIES
+    return units.with_columns(p_value=adjusted.round_sig_figs(3)).with_columns(
+        camps=pl.when(is_chance).then(pl.lit("unclear")).otherwise("camps")
+    )

@@ -1,0 +1,96 @@
+"""Fit each prior's weight in each unit, by how well it agrees with all the other evidence."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from stanceframe.data.arrays import Floats, Seeds
+from stanceframe.data.network import Network
+from stanceframe.data.priors import FittedPrior, PriorScores
+from stanceframe.inference.axes import find_axes
+from stanceframe.inference.beliefs import BeliefModel
+from stanceframe.plugin.context import Context
+
+K = lambda n, d: float(os.environ.get(n, d))
+FIXED_LOG_ODDS = 12.0
+_PASSES, _NEWTON_STEPS = int(K("PASSES", 3)), 6
+# Beliefs take partners as independent, so even the surest is right only this often.
+_SUREST_BELIEF = K("SUREST", 0.975)
+# A score counts as at most this many typical ones.
+_LARGEST_SCORE = 3.0
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A prior as the fit calls it: from beliefs to scores, in each of the first `rounds` passes."""
+
+    name: str
+    rounds: int
+    score: Callable[[Floats], PriorScores]
+
+
+def fit_priors(
+    network: Network, scorers: Sequence[Scorer], unit_seeds: Seeds, context: Context
+) -> list[FittedPrior]:
+    """Expectation-maximisation, one prior at a time. Positive log-odds are one side throughout."""
+    model = BeliefModel.of(network)
+    start = 2 * find_axes(network, unit_seeds, context)[:, 0]
+    anchors = model.anchors(start)
+    beliefs = model.beliefs(anchors, start, context)
+    fitted: dict[str, FittedPrior] = {}
+    for turn in range(max(_PASSES, *(each.rounds for each in scorers))):
+        for scorer in scorers:
+            earlier = fitted.get(scorer.name)
+            others = beliefs - earlier.log_odds if earlier else beliefs
+            scores = earlier.scores if earlier and turn >= scorer.rounds else scorer.score(others)
+            new = fitted[scorer.name] = _fit(network, scorer, scores, others, earlier)
+            total = anchors + sum(each.log_odds for each in fitted.values())
+            touched = network.total(scores.values != 0) > 0
+            beliefs = model.beliefs(total, others + new.log_odds, context, touched)
+    return list(fitted.values())
+
+
+def _fit(
+    network: Network,
+    scorer: Scorer,
+    scores: PriorScores,
+    others: Floats,
+    earlier: FittedPrior | None,
+) -> FittedPrior:
+    units, signs = network.units, np.sign(scores.values)
+    fixed = np.zeros(len(units), np.bool_) if scores.fixed is None else scores.fixed
+    free = np.where(fixed, 0, scores.values)
+    sizes = np.sqrt(network.total(free**2) / network.total(free != 0).clip(1))
+    values = (free / np.where(sizes > 0, sizes, 1)[units]).clip(-_LARGEST_SCORE, _LARGEST_SCORE)
+    means = (2 * _SUREST_BELIEF - 1) * np.tanh(others / 2)
+
+    has_fixed = network.total(fixed) > 0
+    votes = np.where(has_fixed[units], signs * fixed, values) * means
+    z = network.total(votes) / np.sqrt(network.total(votes**2)).clip(np.finfo(float).tiny)
+    directions = np.where(z < 0, -1.0, 1.0)
+    if scorer.rounds > 1:
+        directions[:] = 1
+    elif earlier:
+        directions[has_fixed] = np.copysign(1, earlier.weights[has_fixed])
+    weights = _best_weights(network, values * directions[units], means, scores)
+    # The sign says which way a prior points even where it has no weight.
+    weights = np.maximum(weights, np.finfo(float).tiny) * directions
+    log_odds = np.where(fixed, FIXED_LOG_ODDS * signs * directions[units], weights[units] * values)
+    if scores.is_final is not None:
+        log_odds = np.where(scores.is_final[units] & ~fixed, free * directions[units], log_odds)
+    return FittedPrior(scorer.name, scores, log_odds, weights, z, scorer.rounds > 1)
+
+
+def _best_weights(network: Network, values: Floats, means: Floats, scores: PriorScores) -> Floats:
+    """Maximise the chance that the sides which the scores and `means` expect are the same."""
+    weights, precision = np.full(network.n_units, scores.weight), scores.spread**-2
+    for _ in range(_NEWTON_STEPS):
+        expected = np.tanh(weights[network.units] * values / 2)
+        room = 1 - expected**2
+        slopes = means * room / (1 + expected * means)
+        curvature = network.total(np.maximum(slopes**2, means**2 * room) * values**2) / 4
+        gradient = network.total(slopes * values) / 2 - precision * (weights - scores.weight)
+        weights += gradient / (curvature + precision)
+    return weights
