@@ -51,6 +51,7 @@ def mend_parents(
         return float(replies.select(condition.mean()).item() or 0)
 
     if replies.is_empty() or share(parent.is_in(ids)) > _CHANCE:
+        _refuse_parted(probe, replies)
         return None
     people = probe["speaker"]
     if names is not None:
@@ -100,6 +101,23 @@ def _matched_by_tails(posts: pl.LazyFrame) -> pl.LazyFrame:
         .with_columns(reply_to=pl.coalesce("_parent", "reply_to"))
         .drop("_tail", "_parent")
     )
+
+
+def _refuse_parted(probe: pl.DataFrame, replies: pl.DataFrame) -> None:
+    """The parents are there, but `conversation_id` parts nearly all from their replies."""
+    if "conversation_id" not in probe.columns:
+        return
+    homes = probe.select(reply_to="id", home="conversation_id").unique()
+    # An id that several conversations use says nothing.
+    found = replies.join(homes.unique("reply_to", keep="none"), on="reply_to")
+    together = (found["conversation_id"] == found["home"]).fill_null(True)
+    is_most = found.height >= max(_LEAST_PARENTS, _MOST * replies.height)
+    if is_most and together.sum() <= _CHANCE * found.height:
+        raise InputError(
+            "almost no parent is in the conversation of its reply; name the column of threads "
+            "with reader.conversation_id=COLUMN, or set reader.conversation_id=none to find them "
+            "from the replies"
+        )
 
 
 def _refuse_unmatched(probe: pl.DataFrame, replies: pl.DataFrame) -> None:

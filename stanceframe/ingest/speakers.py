@@ -12,9 +12,10 @@ from stanceframe.text.missing import MISSING, is_missing
 # What platforms and exporters write in place of an account, as a whole name in any letter case.
 _PLACEHOLDERS = (
     r"(?:deleted|removed|suspended|banned|unknown|anonymous|anonymi[sz]ed|redacted|guest|hidden)"
-    r"(?:[ _-]?(?:user|account|author|member|name))?",
+    r"(?:[ _-]?(?:user|account|author|member|participant|name))?",
     r"(?:user|account|author)[ _-](?:deleted|removed|suspended|unknown|unavailable)",
-    r"missing|unavailable|undefined|unregistered|former member|anonymous coward|anon|null",
+    r"missing|unavailable|undefined|unregistered|former member|anonymous coward|anon|null|none",
+    r"no[ _-](?:author|name|user)|not available|(?:facebook|instagram|a google) user",
     r"anonym|anonyme|an[oó]nim[oa]|аноним|гость|匿名(?:用户)?|已注销(?:用户)?|[账帐]号已注销",
 )
 _PLACEHOLDER = rf"^[\[(<]?(?:{'|'.join(_PLACEHOLDERS)})[\])>]?$"
@@ -107,7 +108,8 @@ def make_roster(
     respelt = merged.filter(bare(name) != bare(speaker))
     repairs["spellings of a name, such as Ann and ann, joined to another"] += respelt.height
     nobodies = words.filter(is_nobody).select("written", speaker=pl.lit(None, pl.String))
-    changes = pl.concat([_by_handle(people, handles), merged, nobodies])
+    shared = _shared_accounts(dataset.source.names, keep)
+    changes = pl.concat([*shared, _by_handle(people, handles), merged, nobodies])
     roster = Roster(changes.unique("written", keep="first"), pl.Series(dtype=pl.String), handles)
     return replace(roster, bots=_bots(dataset.bots, written, roster))
 
@@ -128,6 +130,17 @@ def _handles(names: pl.LazyFrame | None) -> pl.DataFrame:
     pairs = names.select(pl.col("speaker", "name").cast(pl.String)).drop_nulls().unique()
     # An account may have changed its name. Each still finds it, and the first is shown.
     return pairs.filter(~is_placeholder(pl.col("name"))).sort("speaker", "name").collect()
+
+
+def _shared_accounts(names: pl.LazyFrame | None, keep: Sequence[str]) -> list[pl.DataFrame]:
+    """Discord gives all deleted accounts one id. Several ids with such a name are people."""
+    if names is None:
+        return []
+    pairs = names.select(written=pl.col("speaker").cast(pl.String), name="name").unique()
+    name = pl.col("name").cast(pl.String)
+    unnamed = pairs.filter(name_key(name).str.contains(_PLACEHOLDER), ~name.is_in(keep))
+    alone = unnamed.filter(name.is_unique(), ~pl.col("written").is_in(keep))
+    return [alone.select("written", speaker=pl.lit(None, pl.String)).collect()]
 
 
 def _merged_spellings(people: pl.DataFrame) -> pl.DataFrame:

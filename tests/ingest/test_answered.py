@@ -103,3 +103,10 @@ def test_speakers_answered_by_number_beside_authors_by_name_make_no_second_perso
     assert answered(table) == ["ann", "ann"]
     with pytest.raises(InputError, match="one by number and one by name"):
         stem(table.with_columns(reply_to=None))
+
+
+def test_conversations_that_part_every_reply_from_its_parent_are_refused():
+    table = posts("ann bo>1 cy>2 di>3", conversation_id=list("wxyz"))
+    with pytest.raises(InputError, match="conversation_id=none"):
+        stem(table)
+    assert edges(stem(table, reader__conversation_id="none")) == CHAIN

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from tests.debates import assert_same, column, edges, posts, stem
+from tests.ingest.loading import corpus, spelt
 from tests.reading import repair
 
 PLACEHOLDERS = [
@@ -62,3 +63,11 @@ def test_spellings_of_a_name_join_the_commonest_in_every_batch():
 @pytest.mark.parametrize("script", ["a A>1", " ".join(f"aZ{n} Az{n}" for n in range(10, 40))])
 def test_case_is_kept_in_letters_and_generated_ids(script):
     assert stem(posts(script)).speakers.height == len(script.split())
+
+
+@pytest.mark.parametrize(
+    ("deleted", "links"), [(["2"], ["c 3>1"]), (["2", "3"], ["c 2>1", "c 3>1"])]
+)
+def test_the_one_id_of_all_deleted_accounts_is_unknown(deleted, links):
+    names = pl.LazyFrame({"speaker": deleted}).with_columns(name=pl.lit("Deleted User"))
+    assert spelt(corpus(posts("1 2>1 3>1"), names=names)) == links
