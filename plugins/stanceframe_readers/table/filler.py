@@ -1,5 +1,6 @@
 """Leave out the rows of a saved table that hold no data."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -24,7 +25,7 @@ def without_filler(frames: Iterator[pl.DataFrame], repairs: Counter[str]) -> Ite
             yield last
         last = frame
     if last is not None:
-        ends_in_totals = last.height > 1 and _is_totals(last.drop(ROW)[-1])
+        ends_in_totals = last.height > 1 and _is_totals(last.row(-1)[1:])
         repairs["rows of totals left out"] += ends_in_totals
         yield last[:-1] if ends_in_totals else last
 
@@ -43,12 +44,8 @@ def _without_blanks(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.filter(~pl.col(ROW).is_in(pl.concat([blank[ROW], header[ROW]]).implode()))
 
 
-def _is_totals(row: pl.DataFrame) -> bool:
+def _is_totals(row: tuple[object, ...]) -> bool:
     """A word for a sum in the first cell that is filled, and only numbers after it."""
-    cells = pl.Series(row.cast(pl.String).row(0), dtype=pl.String).str.strip_chars()
-    cells = cells.filter(cells != "")
-    return (
-        bool(len(cells))
-        and cells[:1].str.contains(_TOTAL).all()
-        and cells[1:].str.contains(_NUMBER).all()
-    )
+    cells = [text for cell in row if cell is not None and (text := str(cell).strip())]
+    is_labelled = any(re.match(_TOTAL, text) for text in cells[:1])
+    return is_labelled and all(re.match(_NUMBER, text) for text in cells[1:])

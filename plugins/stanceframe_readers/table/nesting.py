@@ -51,7 +51,8 @@ class _Search:
         self._waiting: deque[tuple[Row, bool, Row, int]] = deque()
 
     def run(self, records: list[Row], numbers: Sequence[int]) -> tuple[list[Row], list[int]]:
-        are_posts, found = self.are_posts(records), []
+        are_posts = self.are_posts(records)
+        found: list[int] = []
         self._waiting += (
             (each, are_posts, {}, n) for each, n in zip(records, numbers, strict=True)
         )

@@ -13,7 +13,7 @@ from stanceframe_readers.table.aliases import COMMENTS_OWN, LABELS, key_of, keys
 from stanceframe_readers.table.cells import with_accounts_opened, with_clock
 from stanceframe_readers.table.headers import FILE, NESTED_OPENS, NESTED_PARENT, NESTED_THREAD, ROW
 from stanceframe_readers.table.layouts import NO_ID, Layout, first_given, layout_of
-from stanceframe_readers.table.people import NAMED_ROLES
+from stanceframe_readers.table.people import NAMED_ROLES, NOTHING
 from stanceframe_readers.table.roles import NO_COLUMN, Header, MissingColumnError
 from stanceframe_readers.table.threads import path_separator, with_parents_from_paths, without_kind
 
@@ -59,8 +59,10 @@ def parts_of(header: Header, repairs: Counter[str]) -> Iterator[Part]:
         raise MissingColumnError(f"{header.place} is empty")
     if NESTED_OPENS in header.table.collect_schema():
         opens = pl.col(NESTED_OPENS).is_not_null()
-        yield _openers(_only(header, opens), NESTED_THREAD)
+        yield (openers := _openers(_only(header, opens), NESTED_THREAD))
         header = _only(header, ~opens)
+        if "topic" in openers.headers:
+            header = replace(header, settings={**header.settings, "topic": NO_COLUMN})
         if header.table.head(1).collect().is_empty():
             return
         if NESTED_THREAD in header.table.collect_schema():
@@ -126,13 +128,17 @@ def _openers(header: Header, thread: str, layout: Layout | None = None) -> Part:
     header = _with_fitting_settings(header)
     headers = header.roles(("speaker", "text", "timestamp", "topic", *GOLD_COLUMNS), ["speaker"])
     headers |= {"id": thread, "conversation_id": thread}
-    part = _part(header, "posts", headers, layout or Layout())
-    words = [*header.among(["title"])[:1], *({"text"} & headers.keys())]
-    text = pl.concat_str(pl.col(words).cast(pl.String), separator="\n\n", ignore_nulls=True)
-    table = part.table.with_columns(
-        reply_to=pl.lit(None, pl.String), **{"text": text} if words else {}
+    words = header.among(["title"])[:1] + [name for role, name in headers.items() if role == "text"]
+    text = (
+        pl.concat_str(*map(header.values, words), separator="\n\n", ignore_nulls=True)
+        if words
+        else NOTHING
     )
-    return replace(part, table=table.with_columns(pl.lit(True).alias(OPENS)), opens=True)
+    part = _part(header, "posts", headers, layout or Layout(), {"words": text})
+    table = part.table.with_columns(
+        pl.lit(True).alias(OPENS), reply_to=NOTHING, text="source_words"
+    )
+    return replace(part, table=table.drop("source_words"), opens=True)
 
 
 def _kind(header: Header) -> Kind:
@@ -179,7 +185,7 @@ def _posts(header: Header, layout: Layout) -> Part:
     part = _part(header, "posts", headers, layout, extra)
     table = part.table
     if "reply_to" not in headers:
-        table = table.with_columns(reply_to=pl.lit(None, pl.String))
+        table = table.with_columns(reply_to=NOTHING)
     if NESTED_THREAD in schema and "conversation_id" not in headers:
         table = table.with_columns(conversation_id=NESTED_THREAD)
     if NESTED_PARENT in schema:

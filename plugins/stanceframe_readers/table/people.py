@@ -8,7 +8,7 @@ from stanceframe import is_missing
 from stanceframe_readers.table.layouts import IS_BOT, NO_ID
 
 NAMED_ROLES = ("speaker", "reply_to_speaker", "reposted_speaker")
-_NOTHING = pl.lit(None, pl.String)
+NOTHING = pl.lit(None, pl.String)
 
 
 def with_account_ids(table: pl.LazyFrame, nobody: str) -> pl.LazyFrame:
@@ -56,10 +56,10 @@ def split_reposts(
         return table, None
 
     def given(role: str) -> pl.Expr:
-        return pl.when(~pl.col(role).is_in(NO_ID)).then(role) if role in schema else _NOTHING
+        return pl.when(~pl.col(role).is_in(NO_ID)).then(role) if role in schema else NOTHING
 
     post, account = given("reposted_post"), given("reposted_speaker")
-    handle = given("text").str.extract(r"^RT @(\w+):") if is_from_x else _NOTHING
+    handle = given("text").str.extract(r"^RT @(\w+):") if is_from_x else NOTHING
     # A channel forwards its own posts to its discussion group.
     is_repost = pl.coalesce(post, account, handle).is_not_null() & account.ne_missing(
         pl.col("speaker")

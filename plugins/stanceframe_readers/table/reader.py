@@ -84,7 +84,8 @@ class Table(TableOptions):
             place, table = str(data), self._scanner(roles, Context()).scan(data)
         else:
             place, table = _FRAME, flat_table(data)
-        header, headers = Header(place, table, last_resort=_SMALL_TABLE_NAMES), {}
+        header = Header(place, table, last_resort=_SMALL_TABLE_NAMES)
+        headers: dict[str, str] = {}
         for role in roles:
             # A column that is asked for by its own name has no other role.
             found = [each for each in header.columns_for(role) if each == role or each not in roles]

@@ -104,6 +104,24 @@ def test_what_would_give_a_wrong_graph_is_refused(case, cause):
         graph(CASES / case)
 
 
+@pytest.mark.parametrize(
+    ("case", "name"), [("anonymous.csv", "Anonymous"), ("speaker-error-cell.csv", "#NAME?")]
+)
+def test_a_placeholder_is_nobody_unless_it_is_kept(case, name):
+    assert name not in graph(CASES / case).speakers["speaker"]
+    assert name in graph(CASES / case, keep=name).speakers["speaker"]
+
+
+def test_letter_case_makes_no_second_speaker():
+    assert counts(graph(CASES / "letter-case.csv"))[1] == 19
+
+
+def test_an_opening_post_gives_its_comments_their_topic(tmp_path):
+    path = write(tmp_path, "a.json", json.dumps(DOCUMENTS["opener-holds-comments"]))
+    result = stem(path, scope="topic", reader__topic="title")
+    assert result.units.select("topic", "posts").rows() == [("Close the square?", 6)]
+
+
 def test_a_row_of_totals_is_left_out_and_counted():
     found = source(CASES / "totals-row.csv")
     assert (found.table.collect().height, repair(found, "totals")) == (75, 1)
