@@ -8,7 +8,7 @@ from stanceframe import MISSING, InputError
 from stanceframe_readers.posts import blank_as_null
 from stanceframe_readers.table.faults import first_fault
 
-_POSTS = ("id", "reply_to", "conversation_id", "reposted_post")
+_POSTS = ("id", "reply_to", "conversation_id", "reposted_post", "post", "target_post")
 _ENDS = ("source", "target")
 _PEOPLE = ("speaker", "reply_to_speaker", "parent_speaker", "reposted_speaker", *_ENDS)
 _WORDS = ("topic", "kind", "speaker_name", "reply_to_speaker_name", "reposted_speaker_name")

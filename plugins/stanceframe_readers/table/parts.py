@@ -8,7 +8,7 @@ from typing import Literal
 import polars as pl
 import polars.selectors as cs
 
-from stanceframe import GOLD_COLUMNS, POST_COLUMNS
+from stanceframe import GOLD_COLUMNS, LINK_COLUMNS, POST_COLUMNS
 from stanceframe_readers.table.aliases import COMMENTS_OWN, LABELS, key_of, keys_of
 from stanceframe_readers.table.cells import with_accounts_opened, with_clock
 from stanceframe_readers.table.headers import FILE, NESTED_OPENS, NESTED_PARENT, NESTED_THREAD, ROW
@@ -27,7 +27,7 @@ _TARGETS = ("quotes", "reply_to_speaker", "quoted_speakers")
 _ROLES = {
     "posts": (*_SHARED, *_TARGETS, "timestamp", "reposted_post", "reposted_speaker"),
     "pairs": (*_SHARED, "parent_text", "parent_speaker"),
-    "links": ("source", "target", "kind", "weight", "topic", "conversation_id", "timestamp"),
+    "links": tuple(LINK_COLUMNS),
 }
 _REQUIRED = {
     "posts": ("id", "speaker", "reply_to"),

@@ -41,11 +41,11 @@ def test_integer_ends_stay_integers(tmp_path):
 
 def test_a_folder_of_posts_links_and_labels(tmp_path):
     write(tmp_path, "posts.csv", "id,who,parent,source,target\n1,ann,,web,guns\n")
-    write(tmp_path, "likes.csv", "source,target,kind\nbo,ann,like\n")
+    write(tmp_path, "likes.csv", "source,target,kind,target_post\nbo,ann,like,1.0\n")
     write(tmp_path, "gold.csv", "speaker,stance\nann,pro\n")
     found = source(tmp_path, speaker="who")
     assert found.table.select("speaker").collect().rows() == [("ann",)]
-    assert found.links.collect().rows() == [("bo", "ann", "like")]
+    assert found.links.collect().rows() == [("bo", "ann", "like", "1")]
 
 
 @pytest.mark.parametrize(
