@@ -10,10 +10,11 @@ import polars as pl
 import polars.selectors as cs
 
 from stanceframe.config.composition import Choice, choose
-from stanceframe.data.source import Rows
+from stanceframe.data.source import Rows, Source
 from stanceframe.errors import InputError, UsageError
-from stanceframe.ingest.dataset import Data, as_frame, as_paths, open_dataset, reading
+from stanceframe.ingest.dataset import Data, Dataset, as_frame, as_paths, open_dataset, reading
 from stanceframe.ingest.speakers import make_roster
+from stanceframe.io.scratch import Scratch
 from stanceframe.plugin.context import Context
 from stanceframe.plugin.options import options_of
 from stanceframe.plugin.registry import installed
@@ -156,14 +157,16 @@ class Joiner:
     def _identified(self, rows: pl.DataFrame) -> pl.DataFrame:
         """With the run's spelling for each end, by the rules that the run followed."""
         speakers = self.tables["speakers"]
-        known = speakers.select(written=pl.col("speaker").unique(), posts=1).collect()
+        known = speakers.select(written=pl.col("speaker").unique()).collect()
         written = pl.concat([rows[end].unique() for end in _ENDS]).unique().drop_nulls()
         strange = written.to_frame("written").join(known, on="written", how="anti")
         if strange.is_empty():
             return rows
         names = speakers.select("speaker", "name") if "name" in speakers.collect_schema() else None
-        everyone = pl.concat([known, strange.with_columns(posts=0)])
-        changes = make_roster(everyone, names, (), (), Counter()).changes
+        # As if each of the run's speakers had a post, so that their spellings prevail.
+        posts = known.lazy().select(speaker="written")
+        dataset = Dataset(Source(posts, names=names), "", (), (), Scratch())
+        changes = make_roster(posts, strange["written"], dataset, Counter()).changes
         changes = changes.join(strange, on="written", how="semi")
         return rows.with_columns(pl.col(_ENDS).replace(changes["written"], changes["speaker"]))
 

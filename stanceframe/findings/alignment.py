@@ -1,0 +1,148 @@
+"""Whether the same people line up in two units."""
+
+import numpy as np
+import polars as pl
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_array
+from scipy.special import chdtr, chndtrinc, ndtri
+
+from stanceframe.data.arrays import Floats
+from stanceframe.data.interactions import Interactions
+from stanceframe.data.outcomes import Split
+from stanceframe.data.sides import NO_CAMP, SIDE_NAMES, camps_of
+from stanceframe.plugin.context import Context
+
+FEWEST_SHARED = 5
+# Pairs grow as the square of this.
+MOST_UNITS = 200
+_TAIL = 0.025
+# Smaller log-odds are no evidence: they may be only a trace of where the beliefs started.
+_LEAST_LOG_ODDS = 0.05
+
+
+def own_sides(interactions: Interactions, split: Split) -> pl.DataFrame:
+    """`unit`, `speaker` and `camp`, by each unit's own evidence, for the batch's largest units.
+
+    Where a prior borrowed from other units, they would seem to line up for that reason alone. So
+    there a speaker's camp is the one that the unit's links gave before any prior.
+    """
+    corpus, network, camps = interactions.corpus, interactions.network, split.camps
+    for prior in (each for each in split.priors if each.scores.is_shared):
+        beliefs = prior.link_beliefs * (np.abs(prior.link_beliefs) > _LEAST_LOG_ODDS)
+        turns = np.where(network.total(beliefs * split.sides) < 0, -1, 1)
+        own = camps_of(np.sign(beliefs * turns[network.units]).astype(np.int8))
+        has_borrowed = (network.total(prior.log_odds != 0) > 0) & (network.total(camps > 1) == 0)
+        camps = np.where(has_borrowed[network.units], own, camps)
+    is_large = np.zeros(network.n_units, np.bool_)
+    is_large[np.argsort(-np.diff(network.offsets), kind="stable")[:MOST_UNITS]] = True
+    # Letters do not compare between the groups of a unit.
+    is_main = split.groups == split.main_groups(corpus)
+    nodes = np.flatnonzero(is_large[network.units] & is_main & (camps != NO_CAMP))
+    return pl.DataFrame(
+        {
+            "unit": corpus.units["name"].gather(network.units[nodes]),
+            "speaker": corpus.speakers["speaker"].gather(nodes),
+            "camp": camps[nodes],
+        }
+    )
+
+
+def alignment_table(
+    sides: pl.LazyFrame, units: pl.LazyFrame, context: Context
+) -> pl.DataFrame | None:
+    """A row for each two units with enough speakers in common. None if there is no such pair."""
+    large = units.filter(pl.col("speakers") >= FEWEST_SHARED)
+    ranked = large.sort(-pl.col("speakers").cast(pl.Int64), "unit").select("unit").collect()["unit"]
+    if len(ranked) < 2:
+        return None
+    names = ranked.head(MOST_UNITS).sort()
+    pairs, counts = _cross_tables(
+        sides.filter(pl.col("unit").is_in(names.implode())).collect(), names
+    )
+    if not len(counts):
+        return None
+    if len(ranked) > MOST_UNITS:
+        context.note(f"alignment compares the {MOST_UNITS} units with the most speakers")
+    has_two = counts[:, :2, :2].sum(axis=(1, 2)) == counts.sum(axis=(1, 2))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        scores = np.where(has_two, _phi(counts[:, :2, :2]), np.nan)
+        scores[:, ~has_two] = _cramers_v(counts[~has_two])
+    pairing = pl.Series(np.where(scores[0] < 0, "A=B B=A", "A=A B=B"))
+    if not has_two.all():
+        pairing.scatter(np.flatnonzero(~has_two), list(map(_best_pairing, counts[~has_two])))
+    table = pl.DataFrame(
+        {
+            "unit": names.gather(pairs[0]),
+            "other_unit": names.gather(pairs[1]),
+            "shared_speakers": counts.sum(axis=(1, 2)).astype(np.uint32),
+            **dict(zip(("agreement", "agreement_low", "agreement_high"), scores, strict=True)),
+            "pairing": pairing,
+        },
+        nan_to_null=True,
+    )
+    is_known = pl.col("agreement").is_not_null()
+    table = table.with_columns(pl.when(is_known).then("pairing").name.keep())
+    return table.sort("shared_speakers", descending=True, maintain_order=True)
+
+
+def _cross_tables(sides: pl.DataFrame, units: pl.Series) -> tuple[np.ndarray, Floats]:
+    """The pairs of units, and for each the shared speakers counted by their side in both."""
+    sides = sides.filter(pl.col("speaker").is_duplicated())
+    camps = sides["camp"].to_numpy()
+    width = int(camps.max(initial=1)) + 1
+    rows = sides["speaker"].rank("dense").to_numpy()
+    columns = sides["unit"].cast(pl.Enum(units)).to_physical().cast(pl.Int64).to_numpy() * width
+    shape = rows.max(initial=0) + 1, len(units) * width
+    members = csr_array((np.ones(len(rows)), (rows, columns + camps)), shape=shape)
+    counts = (members.T @ members).toarray().reshape(len(units), width, len(units), width)
+    pairs = np.array(np.nonzero(np.triu(counts.sum(axis=(1, 3)) >= FEWEST_SHARED, 1)))
+    return pairs, counts[pairs[0], :, pairs[1], :]
+
+
+def _phi(counts: Floats) -> Floats:
+    """The correlation of two sides with two, and its interval.
+
+    The interval is the odds ratio's, turned into correlations at the same sizes of the sides.
+    """
+    total = counts.sum(axis=(1, 2))
+    one, other = counts[:, 0].sum(axis=1) / total, counts[:, :, 0].sum(axis=1) / total
+    # Haldane's half keeps an empty cell finite.
+    cells = counts.reshape(-1, 4) + 0.5
+    log_ratio = np.log(cells) @ [1, -1, -1, 1]
+    margin = -ndtri(_TAIL) * np.sqrt((1 / cells).sum(axis=1))
+    ratios = np.exp([log_ratio - margin, log_ratio + margin])
+    # Plackett's share of speakers on both first sides, in a form that holds at a ratio of 1.
+    base = 1 + (one + other) * (ratios - 1)
+    root = np.sqrt(base**2 - 4 * ratios * (ratios - 1) * one * other)
+    low, high = 2 * ratios * one * other / (base + root)
+    both = counts[:, 0, 0] / total
+    shares = np.array([both, np.minimum(low, both), np.maximum(high, both)])
+    spread = np.sqrt(one * (1 - one) * other * (1 - other))
+    return np.where(spread > 0, (shares - one * other) / spread, np.nan).clip(-1, 1)
+
+
+def _cramers_v(counts: Floats) -> Floats:
+    """The association of any numbers of sides, less what chance gives, and its interval."""
+    rows, columns, total = counts.sum(axis=2), counts.sum(axis=1), counts.sum(axis=(1, 2))
+    expected = rows[:, :, None] * columns[:, None, :] / total[:, None, None]
+    chi_square = np.nansum((counts - expected) ** 2 / expected, axis=(1, 2))
+    sizes = np.array([(rows > 0).sum(axis=1), (columns > 0).sum(axis=1)]) - 1
+    freedom = sizes.prod(axis=0)
+    below = chdtr(freedom, chi_square)
+    low, high = (
+        np.where(below > level, chndtrinc(chi_square, freedom, level), 0)
+        for level in (1 - _TAIL, _TAIL)
+    )
+    beyond_chance = np.array([chi_square - freedom, low, high]).clip(0)
+    scale = np.where(freedom > 0, total * sizes.min(axis=0), np.nan)
+    return np.asarray(np.sqrt(beyond_chance / scale).clip(0, 1))
+
+
+def _best_pairing(counts: Floats) -> str:
+    """Such as "A=C B=A": the sides of one unit, each with the side of the other that it is."""
+    rows, columns = linear_sum_assignment(counts, maximize=True)
+    return " ".join(
+        f"{SIDE_NAMES[row]}={SIDE_NAMES[column]}"
+        for row, column in zip(rows, columns, strict=True)
+        if counts[row, column]
+    )
