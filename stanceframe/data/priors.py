@@ -43,6 +43,8 @@ class FittedPrior:
     z: Floats
     # Whether it was learnt from the beliefs, so that it cannot vouch for them.
     is_self_taught: bool
+    # Each speaker's log-odds before any prior, towards a side that is arbitrary in each unit.
+    link_beliefs: Floats
 
     @property
     def fixed(self) -> Mask:

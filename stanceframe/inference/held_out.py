@@ -107,6 +107,25 @@ def held_out_agreement(
     return [Agreement.of(test_on, *each, widen) for each in zip(agreeing, tested, strict=True)]
 
 
+def sliced_agreement(
+    learn_from: Network, slices: Network, nodes: Ints, unit_seeds: Seeds, context: Context
+) -> Agreement:
+    """How well each unit's first axis predicts the held-out pairs of each slice of that unit.
+
+    The units of `slices` are parts, such as periods, whose speakers are `nodes` of `learn_from`.
+    """
+    draws = node_draws(learn_from, unit_seeds)
+    training, testing = Residuals.of(learn_from, draws), Residuals.of(slices, draws[nodes])
+    active = inner_pairs(learn_from) >= FEWEST_PAIRS
+    is_tested = active[learn_from.units[nodes[slices.offsets[:-1]]]]
+    units = np.flatnonzero(is_tested & (slices.total(slices.degrees) >= FEWEST_PAIRS))
+    agreeing, tested = np.zeros((2, 1, slices.n_nodes))
+    for fold in range(FOLDS if len(units) else 0):
+        axes = fold_axes(learn_from, training, draws, fold, active, (0,), context)
+        _score(testing, slices.offsets, units, fold, np.sign(axes.take(nodes, 1)), agreeing, tested)
+    return Agreement.of(slices, agreeing[0], tested[0], _FOLD_OVERLAP)
+
+
 def inner_pairs(network: Network) -> Floats:
     """For each unit, about how many pairs of speakers met who each also met someone else."""
     leaves = network.total(network.degrees == 1)

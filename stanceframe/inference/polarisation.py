@@ -8,7 +8,7 @@ degree give by chance is taken off: here by scoring held-out pairs against the e
 import numpy as np
 from scipy.special import erf, stdtrit
 
-from stanceframe.data.arrays import Floats
+from stanceframe.data.arrays import Floats, Ints
 from stanceframe.data.network import Network
 from stanceframe.inference.held_out import Agreement
 from stanceframe.inference.residuals import FOLDS
@@ -30,10 +30,27 @@ def polarisation(agreement: Agreement, network: Network) -> tuple[Floats, Floats
     shares = np.bincount(cells, network.strengths * (partners > 1), size)
     shares = shares.reshape(-1, _MOST_PARTNERS)[tested]
     shares /= shares.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
-    reach = stdtrit(agreement.freedom, (1 + _COVERAGE) / 2) * agreement.error
-    scores = np.array([agreement.value, agreement.value - reach, agreement.value + reach])
+    scores = _with_interval(agreement)
     for row in scores:
         row[tested] /= _reliability(row[tested].clip(0, 1), shares)
+    return _in_range(scores)
+
+
+def sliced_polarisation(
+    slices: Agreement, units: Ints, whole: Agreement, network: Network
+) -> tuple[Floats, Floats, Floats]:
+    """The same for slices of `units`, whose speakers are as well placed as in the `whole` unit."""
+    score = polarisation(whole, network)[0]
+    kept = np.divide(whole.value, score, out=np.zeros(len(score)), where=score > 0)
+    return _in_range(_with_interval(slices) / kept.clip(_LEAST_RELIABILITY, 1)[units])
+
+
+def _with_interval(agreement: Agreement) -> Floats:
+    reach = stdtrit(agreement.freedom, (1 + _COVERAGE) / 2) * agreement.error
+    return np.array([agreement.value, agreement.value - reach, agreement.value + reach])
+
+
+def _in_range(scores: Floats) -> tuple[Floats, Floats, Floats]:
     return scores[0].clip(0, 1), scores[1].clip(-1, 1), scores[2].clip(0, 1)
 
 

@@ -38,14 +38,14 @@ def fit_priors(
     model = BeliefModel.of(network)
     start = 2 * find_axes(network, unit_seeds, context)[:, 0]
     anchors = model.anchors(start)
-    beliefs = model.beliefs(anchors, start, context)
+    beliefs = link_beliefs = model.beliefs(anchors, start, context)
     fitted: dict[str, FittedPrior] = {}
     for turn in range(max(_PASSES, *(each.rounds for each in scorers))):
         for scorer in scorers:
             earlier = fitted.get(scorer.name)
             others = beliefs - earlier.log_odds if earlier else beliefs
             scores = earlier.scores if earlier and turn >= scorer.rounds else scorer.score(others)
-            new = fitted[scorer.name] = _fit(network, scorer, scores, others, earlier)
+            new = fitted[scorer.name] = _fit(network, scorer, scores, others, earlier, link_beliefs)
             total = anchors + sum(each.log_odds for each in fitted.values())
             touched = network.total(scores.values != 0) > 0
             beliefs = model.beliefs(total, others + new.log_odds, context, touched)
@@ -58,6 +58,7 @@ def _fit(
     scores: PriorScores,
     others: Floats,
     earlier: FittedPrior | None,
+    link_beliefs: Floats,
 ) -> FittedPrior:
     units, signs = network.units, np.sign(scores.values)
     fixed = np.zeros(len(units), np.bool_) if scores.fixed is None else scores.fixed
@@ -80,7 +81,7 @@ def _fit(
     log_odds = np.where(fixed, FIXED_LOG_ODDS * signs * directions[units], weights[units] * values)
     if scores.is_final is not None:
         log_odds = np.where(scores.is_final[units] & ~fixed, free * directions[units], log_odds)
-    return FittedPrior(scorer.name, scores, log_odds, weights, z, scorer.rounds > 1)
+    return FittedPrior(scorer.name, scores, log_odds, weights, z, scorer.rounds > 1, link_beliefs)
 
 
 def _best_weights(network: Network, values: Floats, means: Floats, scores: PriorScores) -> Floats:

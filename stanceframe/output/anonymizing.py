@@ -38,7 +38,7 @@ _EMPTIED = ("name", "title")
 # Columns of labels. A label that is not one of the program's own words gets a pseudonym.
 _LABELS = (
     *("side", "stance", "origin", "status", "camps", "kind"),
-    *("prior", "type", "reading", "decided_by", "period"),
+    *("prior", "type", "reading", "decided_by", "period", "side_before", "pairing"),
 )
 _OWN_WORDS = (
     *("pro", "con", "core", "propagated", "prior", "unplaced", "isolated"),
@@ -48,6 +48,7 @@ _OWN_WORDS = (
 )
 # The letter of a side, and a period such as 2020, 2020-03, 2020-Q1, 2020-W09 or 2020-03-01.
 _OWN_FORMS = {"side": r"^[A-Z]$", "period": r"^\d{4}(-[QW]?\d\d?){0,2}$"}
+_OWN_FORMS |= {"side_before": _OWN_FORMS["side"], "pairing": r"^([A-Z]=[A-Z] ?)+$"}
 _OWN_TABLES = (*TABLES, "priors", "evidence", "alignment", "periods", "switches", "suggestions")
 _ID_COLUMN = re.compile(r"(?i:(^|[\W_])(ids?|user|author|account|speaker|post|timestamp))$|Id$")
 

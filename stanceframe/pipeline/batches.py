@@ -9,6 +9,7 @@ import polars as pl
 
 from stanceframe.config.composition import Composition
 from stanceframe.data.corpus import Corpus
+from stanceframe.findings.periods import require_times
 from stanceframe.ingest.batch import Batch
 from stanceframe.ingest.dataset import Dataset
 from stanceframe.ingest.partition import partition
@@ -62,6 +63,8 @@ class Batches:
         cls, dataset: Dataset, composition: Composition, execution: Execution, context: Context
     ) -> Self:
         """The units are the same for every seed."""
+        if composition.every:
+            require_times(dataset, composition.every)
         scope, size = composition["scope"], execution.posts_per_batch
         batches = partition(dataset, scope, composition.needs, replace(context, seed=0), size)
         fits = sum(each.size for each in batches) <= _MOST_KEPT and not execution.scheduler

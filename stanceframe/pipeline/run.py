@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from stanceframe.config.composition import Composition
+from stanceframe.findings.alignment import alignment_table, own_sides
+from stanceframe.findings.periods import time_tables
 from stanceframe.ingest.batch import Batch
 from stanceframe.ingest.dataset import Dataset
 from stanceframe.pipeline.answers import answer_table
@@ -16,9 +18,12 @@ from stanceframe.pipeline.batches import Batches, Loaded
 from stanceframe.pipeline.contracts import running
 from stanceframe.pipeline.execution import Execution
 from stanceframe.pipeline.learning import learn
-from stanceframe.pipeline.stages import run_stages
+from stanceframe.pipeline.stages import Outcome, run_stages
 from stanceframe.pipeline.tables import output_tables
 from stanceframe.plugin.context import Context
+
+# A table that only passes from the batches to `join_parts`.
+_OWN_SIDES = "own-sides"
 
 
 @dataclass(frozen=True)
@@ -52,11 +57,24 @@ def _run_batch(
     loaded.stages.keep_for(composition)
     outcome = run_stages(corpus, composition, context, loaded.stages)
     with context.stage("tables"):
-        tables = output_tables(outcome)
+        tables = output_tables(outcome) | _findings(outcome, composition, context)
         tables["answers"] = answer_table(
             corpus, loaded.gold["stance"], tables["speakers"], discussion
         )
         return Part(_stored(tables, context) if on_disk else tables, corpus.repairs)
+
+
+def _findings(
+    outcome: Outcome, composition: Composition, context: Context
+) -> dict[str, pl.DataFrame]:
+    interactions, split, tables = outcome.interactions, outcome.split, {}
+    if context.units != 1:
+        tables[_OWN_SIDES] = own_sides(interactions, split)
+    if composition.every:
+        with context.stage("periods"):
+            seeded = replace(context, seed=composition.seed)
+            tables |= time_tables(interactions, split.camps, composition.every, seeded)
+    return tables
 
 
 def join_parts(
@@ -69,6 +87,9 @@ def join_parts(
     }
     with running(composition.choices["assessor"]) as assessor:
         tables["units"] = assessor.conclude(tables["units"], context)
+    if (sides := tables.pop(_OWN_SIDES, None)) is not None:
+        alignment = alignment_table(sides, tables["units"], context)
+        tables |= {} if alignment is None else {"alignment": alignment.lazy()}
     posts = tables["posts"].join(tables["units"].select("unit", "topic"), on="unit")
     with running(composition.choices["labeler"]) as labeler:
         labeler.review(posts, context)
