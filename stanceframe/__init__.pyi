@@ -55,6 +55,10 @@ from .plugin.context import Context as Context
 from .plugin.descriptor import API_VERSION as API_VERSION
 from .plugin.descriptor import Descriptor as Descriptor
 from .plugin.descriptor import require as require
+from .plugin.graph_slots import Propagator as Propagator
+from .plugin.graph_slots import Reducer as Reducer
+from .plugin.graph_slots import Rounder as Rounder
+from .plugin.graph_slots import Solver as Solver
 from .plugin.options import options_of as options_of
 from .plugin.reader import Reader as Reader
 from .plugin.registry import hookimpl as hookimpl
@@ -66,10 +70,6 @@ from .plugin.slots import Builder as Builder
 from .plugin.slots import Component as Component
 from .plugin.slots import Labeler as Labeler
 from .plugin.slots import Prior as Prior
-from .plugin.slots import Propagator as Propagator
-from .plugin.slots import Reducer as Reducer
-from .plugin.slots import Rounder as Rounder
-from .plugin.slots import Solver as Solver
 from .relations.pairs import RELATIONS as RELATIONS
 from .relations.pairs import Examples as Examples
 from .relations.pairs import Matrix as Matrix

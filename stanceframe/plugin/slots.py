@@ -1,27 +1,21 @@
-"""One interface for each slot of the stance pipeline.
+"""The base of every component, and the slots that see a corpus.
 
 A component's options are its constructor's parameters, kept as attributes of the same names;
-a dataclass does both. The graph slots have one method for one graph, which the base class
-loops over a batch. A tuned component overrides the batch method instead.
+a dataclass does both.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
-
-import numpy as np
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from stanceframe.data.arrays import Floats, Mask, Sides, Vectors
+    from stanceframe.data.arrays import Floats
     from stanceframe.data.corpus import Corpus
-    from stanceframe.data.graph import Graph
     from stanceframe.data.interactions import Interactions
-    from stanceframe.data.outcomes import Assessment, Labels, Solution, Split
+    from stanceframe.data.outcomes import Assessment, Labels, Split
     from stanceframe.data.priors import PriorScores
     from stanceframe.plugin.context import Context
 
@@ -60,9 +54,14 @@ class Learner(Component):
 
 
 class Builder(Learner):
-    """Weighs the replies and quotes between speakers."""
+    """Weighs the links between speakers.
+
+    Unless it declares the need "links", it is given only the replies and quotes in posts.
+    """
 
     slot: ClassVar[str] = "builder"
+    # Without that need, the kinds that it is also given where they stand in no post.
+    network_kinds: ClassVar[tuple[str, ...]] = ()
 
     def build(self, corpus: Corpus, context: Context) -> Interactions:
         raise NotImplementedError
@@ -82,62 +81,6 @@ class Prior(Learner):
     def score(self, interactions: Interactions, beliefs: Floats, context: Context) -> PriorScores:
         """`beliefs` is each speaker's log-odds of one side, from the evidence so far."""
         raise NotImplementedError
-
-
-class Reducer(Component):
-    """Chooses the nodes that the solver sees."""
-
-    slot: ClassVar[str] = "reducer"
-
-    def reduce(self, graph: Graph, context: Context) -> Mask:
-        """Return True for each node to keep."""
-        raise NotImplementedError
-
-    def reduce_batch(self, graph: Graph, context: Context) -> Mask:
-        return np.hstack([self.reduce(part, own) for part, _, own in _each_part(graph, context)])
-
-
-class Solver(Component):
-    """Gives each node a vector or a side, so that positive edges join opposites."""
-
-    slot: ClassVar[str] = "solver"
-
-    def solve(self, graph: Graph, context: Context) -> Solution:
-        raise NotImplementedError
-
-    def solve_batch(self, graph: Graph, context: Context) -> Solution:
-        from stanceframe.data.outcomes import Solution
-
-        solutions = [self.solve(part, own) for part, _, own in _each_part(graph, context)]
-        return Solution.join(graph, solutions)
-
-
-class Rounder(Component):
-    """Turns vectors into sides."""
-
-    slot: ClassVar[str] = "rounder"
-
-    def round(self, graph: Graph, vectors: Vectors, context: Context) -> Sides:
-        """Return +1 or -1 for each node, or 0 to leave it to the propagator."""
-        raise NotImplementedError
-
-    def round_batch(self, graph: Graph, vectors: Vectors, context: Context) -> Sides:
-        parts = _each_part(graph, context)
-        return np.hstack([self.round(part, _unpadded(vectors[at]), own) for part, at, own in parts])
-
-
-class Propagator(Component):
-    """Gives sides to the nodes that have none."""
-
-    slot: ClassVar[str] = "propagator"
-
-    def propagate(self, graph: Graph, sides: Sides, context: Context) -> Sides:
-        """Return `sides` with zeros filled in. At least one node of each part has a side."""
-        raise NotImplementedError
-
-    def propagate_batch(self, graph: Graph, sides: Sides, context: Context) -> Sides:
-        parts = _each_part(graph, context)
-        return np.hstack([self.propagate(part, sides[at].copy(), own) for part, at, own in parts])
 
 
 class Assessor(Learner):
@@ -165,14 +108,3 @@ class Labeler(Learner):
 
     def review(self, posts: pl.LazyFrame, context: Context) -> None:
         """Note or refuse what no one batch shows. `posts` is the whole result's, with `topic`."""
-
-
-def _each_part(graph: Graph, context: Context) -> Iterator[tuple[Graph, slice, Context]]:
-    for index in context.track("Graphs", range(graph.n_parts)):
-        nodes = slice(*graph.offsets[index : index + 2])
-        yield graph.part(index), nodes, replace(context, seed=int(graph.seeds[index]))
-
-
-def _unpadded(vectors: Vectors) -> Vectors:
-    """Drop the zero columns that only the other parts of the batch called for."""
-    return vectors[:, : np.flatnonzero(vectors.any(axis=0)).max(initial=0) + 1]
