@@ -1,7 +1,7 @@
 """Builders that count replies and quotes as opposition (STEM, Eq. 1)."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import polars as pl
 from annotated_types import Ge, Gt, Le
@@ -27,17 +27,23 @@ class _Counting(Builder):
 
 
 class Reply(_Counting):
+    network_kinds: ClassVar[tuple[str, ...]] = ("reply", "link")
+
     def build(self, corpus: Corpus, context: Context) -> Interactions:
         return self._count(corpus, reply=1, quote=0)
 
 
 class Quote(_Counting):
+    network_kinds: ClassVar[tuple[str, ...]] = ("quote",)
+
     def build(self, corpus: Corpus, context: Context) -> Interactions:
         return self._count(corpus, reply=0, quote=1)
 
 
 @dataclass(kw_only=True)
 class ReplyQuote(_Counting):
+    network_kinds: ClassVar[tuple[str, ...]] = ("reply", "quote", "link")
+
     alpha: Annotated[float, Ge(0), Le(_HEAVIEST), "The weight of a reply."] = 1.0
     beta: Annotated[float, Ge(0), Le(_HEAVIEST), "The weight of a quote."] = 1.0
 

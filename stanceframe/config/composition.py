@@ -21,7 +21,7 @@ from stanceframe.config.settings import (
 )
 from stanceframe.data.sides import SIDE_NAMES
 from stanceframe.errors import StanceframeError, UsageError, unknown
-from stanceframe.plugin.descriptor import STANCE_SLOTS, Descriptor, require
+from stanceframe.plugin.descriptor import SOLVING_SLOTS, STANCE_SLOTS, Descriptor, require
 from stanceframe.plugin.options import fill_options, options_of
 from stanceframe.plugin.registry import describe_class, installed
 
@@ -63,6 +63,7 @@ def choose(slot: str, value: Any, options: Mapping[str, Any], prefix: str = "") 
         descriptor = _descriptor_of(slot, value if isinstance(value, type) else type(value))
     require(str(descriptor), *descriptor.requires, extra=descriptor.extra)
     implementation = descriptor.load()
+    descriptor = _with_inherited_facts(descriptor, implementation)
     is_instance = not isinstance(value, str | type)
     held = {
         name: getattr(value, name)
@@ -75,6 +76,17 @@ def choose(slot: str, value: Any, options: Mapping[str, Any], prefix: str = "") 
     return Choice(
         descriptor, filled, value if is_instance and not options else implementation(**filled)
     )
+
+
+def _with_inherited_facts(descriptor: Descriptor, implementation: type) -> Descriptor:
+    """A subclass needs the data that its parent does. Masses it must ask for itself."""
+    paths = {f"{each.__module__}:{each.__qualname__}" for each in implementation.__mro__[1:]}
+    parents = [each for each in installed().in_slot(descriptor.slot) if each.import_path in paths]
+    if not parents or descriptor.slot in SOLVING_SLOTS:
+        return descriptor
+    needs = dict.fromkeys(need for each in (descriptor, *parents) for need in each.needs)
+    gives = dict.fromkeys(given for each in (descriptor, *parents) for given in each.gives)
+    return replace(descriptor, needs=tuple(needs), gives=tuple(gives))
 
 
 def _refuse_misplaced(chosen: Descriptor, strays: Iterable[str]) -> None:

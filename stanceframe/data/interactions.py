@@ -101,6 +101,25 @@ class Interactions:
     def with_weights(self, weights: Floats) -> Self:
         return replace(self, table=self.table.with_columns(weight=weights))
 
+    def with_links(self, links: pl.DataFrame) -> Self:
+        """With more rows: `source` and `target` (nodes), `kind` and `weight`.
+
+        They may have the other columns of `corpus.links`, and kinds that it lacks.
+        """
+        if missing := [name for name in _COLUMNS if name not in ("post", *links.columns)]:
+            raise ComponentError(f"the added links have no column {', '.join(missing)}")
+        kinds = dict.fromkeys([*self.kinds[0], *links["kind"].cast(pl.String).unique().sort()])
+        schema = pl.Schema({**self.table.schema, "kind": pl.Enum(list(kinds))})
+        if "count" not in links.columns:
+            links = links.with_columns(count=1)
+        tables = (
+            each.select(name for name in schema if name in each.columns)
+            .cast({"kind": pl.String})
+            .cast({name: schema[name] for name in schema if name in each.columns})
+            for each in (self.table, links)
+        )
+        return replace(self, table=pl.concat(tables, how="diagonal"))
+
     def filter(self, keep: pl.Expr | Mask) -> Self:
         return replace(self, table=self.table.filter(keep))
 

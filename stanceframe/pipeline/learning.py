@@ -12,6 +12,7 @@ from stanceframe.data.corpus import Corpus
 from stanceframe.pipeline.batches import Batches, Loaded
 from stanceframe.pipeline.contracts import of_type, running
 from stanceframe.pipeline.execution import single_threaded_blas
+from stanceframe.pipeline.link_kinds import refuse_unusable_network, seen_by
 from stanceframe.pipeline.stage_cache import UNSHARED, Stages
 from stanceframe.pipeline.stages import build, lend
 from stanceframe.plugin.context import Context
@@ -26,6 +27,7 @@ def learn(
     The builder learns first, so that the other slots can use it in their pass over the batches.
     Shared `stages` must have been used with no other batches.
     """
+    refuse_unusable_network(composition.choices["builder"], batches.batches)
     context = lend(composition, context)
     # Drawn on first use: a study may have the outcome of every fit already.
     sample = cache(lambda: batches.sample(context))
@@ -59,7 +61,11 @@ def _step(
     stages: Stages,
 ) -> Composition:
     def call(own: Context) -> Choice:
-        data = given if isinstance(given, pl.DataFrame) else given()
+        data = (
+            given
+            if isinstance(given, pl.DataFrame)
+            else seen_by(composition.choices[slot], given())
+        )
         with running(composition.choices[slot]) as learner, single_threaded_blas():
             learnt: Any = of_type(getattr(learner, method)(data, own), Learner)
         return replace(composition.choices[slot], component=learnt)
@@ -90,5 +96,6 @@ def _summarize(
     tables = []
     for slot in slots:
         with running(composition.choices[slot]) as learner:
-            tables.append(of_type(learner.summarize(loaded.corpus, context), pl.DataFrame))
+            seen = seen_by(composition.choices[slot], loaded.corpus)
+            tables.append(of_type(learner.summarize(seen, context), pl.DataFrame))
     return tables

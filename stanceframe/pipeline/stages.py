@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stanceframe.config.composition import Choice, Composition
-from stanceframe.data.corpus import POST_KINDS, Corpus
+from stanceframe.data.corpus import Corpus
 from stanceframe.data.interactions import Interactions
 from stanceframe.data.outcomes import Assessment, Labels, Split
 from stanceframe.data.sides import SIDE_NAMES
 from stanceframe.pipeline.contracts import as_sides, of_type, running, with_rows
+from stanceframe.pipeline.link_kinds import seen_by
 from stanceframe.pipeline.priors import named_by_priors, split_speakers
 from stanceframe.pipeline.splitting import Splitter
 from stanceframe.pipeline.stage_cache import UNSHARED, Stages
@@ -37,20 +38,16 @@ def build(
 
     def work(own: Context) -> Interactions:
         with running(choice) as builder:
-            built = of_type(builder.build(seen_by(choice, corpus), own), Interactions)
+            seen = seen_by(choice, corpus)
+            unseen = corpus.links.height - seen.links.height
+            own.note(f"links left out, as {choice.descriptor} does not weigh their kind", unseen)
+            built = of_type(builder.build(seen, own), Interactions)
+            built = replace(built, corpus=corpus) if unseen else built
             # Summing the weights here checks them, so that a fault is put down to the builder.
             _ = built.units, built.network
             return built
 
     return stages.run("build", "builder", composition, context, work)
-
-
-def seen_by(builder: Choice, corpus: Corpus) -> Corpus:
-    """A builder that does not ask for other kinds of link would weigh them as replies or quotes."""
-    is_known = corpus.links["kind"].is_in(POST_KINDS)
-    if "links" in builder.descriptor.needs or corpus.posts.is_empty() or is_known.all():
-        return corpus
-    return replace(corpus, links=corpus.links.filter(is_known))
 
 
 def run_stages(

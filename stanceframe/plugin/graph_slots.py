@@ -41,7 +41,7 @@ class GraphComponent(Component):
         elif not _writes(author, one):
             _derive(cls, one, cls._as_a_batch, author)
 
-    def _part_by_part(self, author: Any, *args: Any, **named: Any) -> Any:
+    def _part_by_part(self, author: type, *args: Any, **named: Any) -> Any:
         """Answer for a batch, by calling the one-graph method of `author` on each part."""
         raise NotImplementedError
 
@@ -49,10 +49,14 @@ class GraphComponent(Component):
         """Answer for one graph, whose seed is the context's, by the batch method of `author`."""
         seeds = np.full(graph.n_parts, (named.get("context") or args[-1]).seed, np.uint64)
         seeds[1:] = mix_seeds(seeds, np.arange(graph.n_parts))[1:]
-        batch = getattr(author, f"{self._graph_method}_batch")
-        return batch(self, replace(graph, seeds=seeds), *args, **named)
+        batch = self._written_by(author, "_batch")
+        return batch(replace(graph, seeds=seeds), *args, **named)
 
-    def _first_author(self) -> Any:
+    def _written_by(self, author: type, suffix: str = "") -> Any:
+        """The method as `author` wrote it, whatever overrides it."""
+        return vars(author)[self._graph_method + suffix].__get__(self, type(self))
+
+    def _first_author(self) -> type:
         """The class whose one-graph method the slot's own batch method loops over.
 
         A later override has its own loop, and may have come here by way of `super()`.
@@ -87,9 +91,9 @@ class Reducer(GraphComponent):
     def reduce_batch(self, graph: Graph, context: Context) -> Mask:
         return self._part_by_part(self._first_author(), graph, context)
 
-    def _part_by_part(self, author: Any, graph: Graph, context: Context) -> Mask:
-        parts = _each_part(graph, context)
-        return np.hstack([author.reduce(self, part, own) for part, _, own in parts])
+    def _part_by_part(self, author: type, graph: Graph, context: Context) -> Mask:
+        one, parts = self._written_by(author), _each_part(graph, context)
+        return np.hstack([one(part, own) for part, _, own in parts])
 
 
 class Solver(GraphComponent):
@@ -104,11 +108,11 @@ class Solver(GraphComponent):
     def solve_batch(self, graph: Graph, context: Context) -> Solution:
         return self._part_by_part(self._first_author(), graph, context)
 
-    def _part_by_part(self, author: Any, graph: Graph, context: Context) -> Solution:
+    def _part_by_part(self, author: type, graph: Graph, context: Context) -> Solution:
         from stanceframe.data.outcomes import Solution
 
-        parts = _each_part(graph, context)
-        return Solution.join(graph, [author.solve(self, part, own) for part, _, own in parts])
+        one, parts = self._written_by(author), _each_part(graph, context)
+        return Solution.join(graph, [one(part, own) for part, _, own in parts])
 
 
 class Rounder(GraphComponent):
@@ -124,11 +128,11 @@ class Rounder(GraphComponent):
     def round_batch(self, graph: Graph, vectors: Vectors, context: Context) -> Sides:
         return self._part_by_part(self._first_author(), graph, vectors, context)
 
-    def _part_by_part(self, author: Any, graph: Graph, vectors: Vectors, context: Context) -> Sides:
-        parts = _each_part(graph, context)
-        return np.hstack(
-            [author.round(self, part, _unpadded(vectors[at]), own) for part, at, own in parts]
-        )
+    def _part_by_part(
+        self, author: type, graph: Graph, vectors: Vectors, context: Context
+    ) -> Sides:
+        one, parts = self._written_by(author), _each_part(graph, context)
+        return np.hstack([one(part, _unpadded(vectors[at]), own) for part, at, own in parts])
 
 
 class Propagator(GraphComponent):
@@ -144,11 +148,9 @@ class Propagator(GraphComponent):
     def propagate_batch(self, graph: Graph, sides: Sides, context: Context) -> Sides:
         return self._part_by_part(self._first_author(), graph, sides, context)
 
-    def _part_by_part(self, author: Any, graph: Graph, sides: Sides, context: Context) -> Sides:
-        parts = _each_part(graph, context)
-        return np.hstack(
-            [author.propagate(self, part, sides[at].copy(), own) for part, at, own in parts]
-        )
+    def _part_by_part(self, author: type, graph: Graph, sides: Sides, context: Context) -> Sides:
+        one, parts = self._written_by(author), _each_part(graph, context)
+        return np.hstack([one(part, sides[at].copy(), own) for part, at, own in parts])
 
 
 def _each_part(graph: Graph, context: Context) -> Iterator[tuple[Graph, slice, Context]]:

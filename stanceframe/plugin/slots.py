@@ -92,7 +92,7 @@ class Assessor(Learner):
         raise NotImplementedError
 
     def conclude(self, units: pl.LazyFrame, context: Context) -> pl.LazyFrame:
-        """Return the whole result's units table, with what no one batch shows taken into account."""
+        """Return the whole result's units table, amended by what no one batch shows."""
         return units
 
 
