@@ -49,7 +49,7 @@ class ClaimReader(Pretrained):
         """Each unit's posts, and how many of them use each word of a single claim."""
         units, count = corpus.posts["unit"].to_numpy(), corpus.units.height
         words = words_of(self.claim) if _TOPIC not in self.claim else []
-        used = words_used(corpus.posts["text"].fill_null(""), words).T if words else []
+        used = words_used(corpus.posts["text"].fill_null(""), words).T
         uses = {f"uses_{at}": np.bincount(units, each, count) for at, each in enumerate(used)}
         posts = np.bincount(units, minlength=count)
         return corpus.units.select("name", "topic").with_columns(posts=posts, **uses)

@@ -14,7 +14,6 @@ from stanceframe import (
     Corpus,
     Floats,
     Interactions,
-    Ints,
     Prior,
     PriorScores,
     relations,
@@ -26,12 +25,16 @@ from stanceframe_neural.pretrained import LANGUAGE_MODEL, located
 from stanceframe_neural.sentences import excerpts, has_words
 
 _BYTES_A_TOKEN = 4
+# The log-odds that a typical score is worth, until a unit shows otherwise.
+_EXPECTED_WEIGHT = 1.0
 # In log-odds. No answer counts for more, whatever a post told the model to say.
 _SUREST = 5.0
 # In log-odds. Beyond this, a unit's lean to yes or to no is its speakers', not the model's.
 _LARGEST_BIAS = 2.0
-# Added to the divisor, so that a few speakers' mean is not all taken for the model's bias.
+# Added to the divisor, so that a few speakers' median is not all taken for the model's bias.
 _BIAS_SMOOTHING = 2
+# A smaller probability of either yes or no is no answer.
+_FAINTEST_ANSWER = 0.05
 
 
 @dataclass(kw_only=True)
@@ -96,9 +99,9 @@ class Llm(ClaimReader, Prior):
         values = np.zeros(corpus.speakers.height)
         if questions.height:
             verdicts = self.verdicts(questions, context)
-            values[questions["node"]] = _agreement(verdicts, questions["unit"].to_numpy())
+            values[questions["node"]] = _agreement(verdicts, questions["unit"])
         context.note("speakers read by the language model", questions.height)
-        return PriorScores(values, is_stance=True)
+        return PriorScores(values, is_stance=True, weight=_EXPECTED_WEIGHT)
 
     def choose(
         self, questions: pl.DataFrame, interactions: Interactions, beliefs: Floats
@@ -131,12 +134,15 @@ class Llm(ClaimReader, Prior):
         return questions.with_columns(corpus.speakers["unit"].gather(questions["node"]))
 
 
-def _agreement(verdicts: Floats, units: Ints) -> Floats:
+def _agreement(verdicts: Floats, units: pl.Series) -> Floats:
     """The log-odds of yes, less the model's bias in that unit, and 0 where it said neither."""
     yes, no = verdicts.T
-    log_odds = np.clip(yes - no, -_SUREST, _SUREST)
-    answered = np.exp(verdicts).sum(axis=1)
-    mean = np.bincount(units, answered * log_odds) / (
-        np.bincount(units, answered) + _BIAS_SMOOTHING
+    answers = pl.DataFrame(
+        {"unit": units, "log_odds": yes - no, "answered": np.exp(verdicts).sum(axis=1)}
     )
-    return np.asarray(answered * (log_odds - mean.clip(-_LARGEST_BIAS, _LARGEST_BIAS)[units]))
+    log_odds = pl.col("log_odds").clip(-_SUREST, _SUREST)
+    given = log_odds.filter(pl.col("answered") > _FAINTEST_ANSWER)
+    bias = (given.median() * given.len() / (given.len() + _BIAS_SMOOTHING)).over("unit")
+    centred = log_odds - bias.fill_null(0).clip(-_LARGEST_BIAS, _LARGEST_BIAS)
+    agreement = pl.when(pl.col("answered") > _FAINTEST_ANSWER).then(centred * pl.col("answered"))
+    return answers.select(agreement.otherwise(0.0)).to_series().to_numpy()

@@ -35,7 +35,7 @@ def verdict_of(choice: Any) -> Rows:
     chances = _listed_chances(choice)
     if sum(chances) < _ANSWERED and (answer := _ANSWER.match(_text_of(choice))):
         chances = [float(word == answer[1].lower()) for word in ANSWER_WORDS]
-    return np.log(np.clip(chances, _UNLISTED, 1), dtype=np.float32)
+    return np.asarray(np.log(np.clip(chances, _UNLISTED, 1)), np.float32)
 
 
 def _text_of(choice: Any) -> str:
