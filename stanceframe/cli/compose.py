@@ -79,7 +79,7 @@ def compose(
             progress=progress,
             **settings,
         )
-        progress("Writing", 0, None)
+        progress(common.WRITING, 0, None)
         seconds, started = result.seconds, time.perf_counter()
         if anonymize:
             result = result.anonymized(key_file)
@@ -108,7 +108,7 @@ def _print_summary(summary: Summary) -> None:
         if lines:
             _print_section(title, lines)
     for unit in summary.shown_details:
-        _print_section(unit.title or unit.unit, _unit_lines(unit))
+        _print_section(unit.title, _unit_lines(unit))
     if summary.cautions:
         common.say("\n" + "\n".join(summary.cautions))
     if kind == "conversation" and summary.scope == "topic" and summary.units > 1:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _READINGS = {"support": "read as support", "oppose": "read as opposition", "ignored": "ignored"}
 _DECIDERS = {"data": "learnt from the data", "default": "by default", "user": "as you set"}
-# Each word holds from this weight, in log-odds.
+# Each word holds from this weight of a prior, in log-odds. A link's weight is only relative.
 _STRENGTHS = {"strong": 1.0, "moderate": 0.3, "weak": 0.05, "none": 0.0}
 
 
@@ -25,7 +25,7 @@ def readings(result: Result, units: pl.Series) -> pl.DataFrame:
         "unit",
         what=worded(_what, "source", "type", pl.col("count").round().cast(int)),
         use=worded(_use, "type", "reading", "decided_by"),
-        weight=worded(_weight, pl.col("weight").round(2)),
+        weight=worded(_weight, "type", pl.col("weight").round(2)),
     )
 
 
@@ -38,7 +38,7 @@ def overall_readings(result: Result, noun: str) -> list[str]:
 
 
 def _links(rows: pl.DataFrame, noun: str) -> str:
-    """As in "Replies (1,200): read as opposition, learnt from the data; weight 0.40 (moderate)"."""
+    """As in "Replies (1,200): read as opposition (learnt from the data); weight 0.40." """
     uses = rows.group_by("reading").agg(
         units=pl.len(),
         links=pl.col("count").sum(),
@@ -67,8 +67,8 @@ def _typical_weight(rows: pl.DataFrame) -> str:
     rows, count = rows.drop_nulls("weight"), pl.col("count").clip(1)
     if rows.is_empty():
         return ""
-    mean = rows.select((pl.col("weight").abs() * count).sum() / count.sum()).item()
-    return f"{'mean ' * (rows.height > 1)}weight {_weight(round(mean, 2))}"
+    mean = rows.select((pl.col("weight") * count).sum() / count.sum()).item()
+    return f"{'mean ' * (rows.height > 1)}weight {_weight(rows['type'][0], round(mean, 2))}"
 
 
 def _what(source: str, kind: str, count: int | None) -> str:
@@ -79,13 +79,13 @@ def _what(source: str, kind: str, count: int | None) -> str:
 
 def _use(kind: str, reading: str | None, decided_by: str | None) -> str:
     if kind != "link":
-        return "a prior for each speaker"
+        return "a prior, held fixed" if decided_by == "user" else "a prior, weighed by the data"
     decider = _DECIDERS.get(decided_by or "")
     return _READINGS.get(reading or "", "used") + (f" ({decider})" if decider else "")
 
 
-def _weight(weight: float | None) -> str:
+def _weight(kind: str, weight: float | None) -> str:
     if weight is None:
         return ""
-    word = next((word for word, least in _STRENGTHS.items() if abs(weight) >= least), "none")
-    return f"{abs(weight):.2f} ({word})"
+    word = next((word for word, least in _STRENGTHS.items() if weight >= least), "none")
+    return f"{weight:.2f}" if kind == "link" else f"{weight:.2f} ({word})"

@@ -4,7 +4,6 @@ import io
 from textwrap import fill
 from typing import Any, Literal
 
-import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PatchCollection
@@ -116,7 +115,7 @@ def _graph(axes: Axes, drawing: layout.Drawing, doubtful: bool) -> list[Line2D]:
     for name, sign, colour, style in _LINES:
         edges = drawing.edges.filter(pl.col("weight") * sign > 0)
         if edges.height:
-            ends = np.searchsorted(nodes["node"], edges.select("one", "other").to_numpy())
+            ends = layout.ends_of(edges, nodes).T
             lines = LineCollection(
                 list(points[ends]),
                 colors=[to_rgba(colour, opacity) for opacity in edges["opacity"]],
@@ -131,7 +130,7 @@ def _graph(axes: Axes, drawing: layout.Drawing, doubtful: bool) -> list[Line2D]:
     for node in nodes.drop_nulls("tag").to_dicts():
         on_left, y = node["on_left"], node["tag_y"]
         x = layout.LABEL_COLUMN if on_left else layout.WIDTH - layout.LABEL_COLUMN
-        axes.plot([x, node["x"]], [y, node["y"]], color=palette.NO_SIDE, linewidth=0.4, zorder=0)
+        axes.plot([x, node["x"]], [y, node["y"]], color=palette.NO_SIDE, linewidth=0.5, zorder=0.5)
         align, gap = ("right", -3) if on_left else ("left", 3)
         axes.text(x + gap, y, node["tag"], ha=align, va="center", size=8)
     axes.set(xlim=(0, layout.WIDTH), ylim=(layout.HEIGHT, 0), aspect="equal")
@@ -140,8 +139,7 @@ def _graph(axes: Axes, drawing: layout.Drawing, doubtful: bool) -> list[Line2D]:
 
 
 def _embedding(axes: Axes, projection: Projection, doubtful: bool) -> None:
-    if projection.cones:
-        axes.add_patch(Circle((0, 0), 1, fill=False, color=palette.NO_SIDE, linewidth=0.6))
+    axes.add_patch(Circle((0, 0), 1, fill=False, color=palette.NO_SIDE, linewidth=0.6))
     arrow = {"arrowstyle": "-|>", "color": palette.INK, "shrinkA": 0, "shrinkB": 0}
     for cone in projection.cones:
         colour = palette.fill(cone.side, None, doubtful)

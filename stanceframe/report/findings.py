@@ -1,4 +1,4 @@
-"""How units line up with each other, and what changed over time."""
+"""How units line up with each other, what changed over time, and which labels seem wrong."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from stanceframe.report.wording import counted, interval
 if TYPE_CHECKING:
     from stanceframe.result import Result
 
-_PAIRS_NAMED = 3
+_PAIRS_NAMED, _CONFLICTS_NAMED = 3, 5
 
 
 def aligned_pairs(result: Result) -> pl.DataFrame:
@@ -47,6 +47,19 @@ def alignment_findings(result: Result) -> list[str]:
             f"{counted(pair['shared_speakers'], 'speaker')}."
             for pair in lined_up.head(_PAIRS_NAMED).to_dicts()
         ),
+    ]
+
+
+def label_findings(result: Result) -> list[str]:
+    conflicts = scan(result, "conflicts").sort("probability", "speaker", descending=True).collect()
+    if conflicts.is_empty():
+        return []
+    worst = conflicts.head(_CONFLICTS_NAMED).lazy()
+    named = worst.join(scan(result, "speakers"), on=["unit", "speaker"], maintain_order="left")
+    names = named.select(pl.coalesce("name", "speaker")).collect()["name"]
+    return [
+        f"The other evidence strongly contradicts {conflicts.height:,} of your labels, most of all "
+        f"for {', '.join(names)}; the conflicts table lists them."
     ]
 
 

@@ -7,14 +7,15 @@ import polars as pl
 from numpy.typing import NDArray
 
 from stanceframe.data.arrays import Floats, Ints
-from stanceframe.data.sides import SIDE_NAMES
-from stanceframe.report.views import PROFILED_UNITS, View, sum_pairs
+from stanceframe.report.tables import SIDE_TYPE
+from stanceframe.report.views import View, sum_pairs
 
 WIDTH, HEIGHT = 660, 460
 LABEL_SIZE = 12
 # Names stand in a column on either side, where they cover nothing.
 LABEL_COLUMN, _LINE = 112, 17
-_LABELS_A_COLUMN, _LABEL_CHARACTERS = 13, 16
+# A crowd of discs gets fewer names, or their lines could not be followed.
+_LABELS_A_COLUMN, _LABELS_IN_CROWD, _CROWD, _LABEL_CHARACTERS = 16, 8, 60, 16
 _WIDE_CHARACTER = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Emoji_Presentation}]"
 # The fewer units a view has, the more speakers each draws.
 _SPEAKERS_IN_ALL, _FEWEST_SPEAKERS, _MOST_SPEAKERS, _EDGES_A_SPEAKER = 2_000, 150, 400, 4
@@ -22,10 +23,10 @@ _SPEAKERS_IN_ALL, _FEWEST_SPEAKERS, _MOST_SPEAKERS, _EDGES_A_SPEAKER = 2_000, 15
 _AREA, _RADII, _SMALLEST_SHARE = 130**2, (9, 16), 0.22
 # A speaker at a coin toss is this far from the middle, where a sure one is at 1.
 _LEAST_DISTANCE = 0.3
-_STEPS, _NUDGES, _STEP_SIZE, _GAP = 40, 12, 0.25, 2.0
-_REPULSION, _ANCHOR, _GRAVITY, _SUPPORT_PULL, _OPPOSITION_PULL = 0.4, 1.6, 0.5, 1.2, 0.5
-# The most that a unit's lines may sum to, in width times opacity.
-_INK = 170
+_REFINED_UNITS, _STEPS, _NUDGES, _STEP_SIZE, _GAP = 25, 40, 12, 0.25, 2.0
+_REPULSION, _ANCHOR, _GRAVITY, _SUPPORT_PULL, _OPPOSITION_PULL = 0.45, 1.6, 0.55, 0.5, 0.5
+# The most that a unit's lines may sum to, in length times width times opacity.
+_INK = 25_000
 _GOLDEN = (5**0.5 - 1) / 2
 
 # A place in the plane is a complex number.
@@ -55,9 +56,10 @@ def draw_graphs(view: View) -> Drawing:
     ties = sum_pairs(inside.with_columns(place=places.gather("source")), "place").sort(
         "place", pl.col("weight").abs(), "one", "other", descending=[False, True, False, False]
     )
-    edges = _with_ink(ties.filter(_turn("place") < _EDGES_A_SPEAKER * most))
+    nodes = _settled(nodes, ties)
+    edges = _with_ink(ties.filter(_turn("place") < _EDGES_A_SPEAKER * most), nodes)
     counts = pl.select(nodes=view.count(nodes), ties=view.count(ties), edges=view.count(edges))
-    return Drawing(_with_tags(_settled(nodes, ties)), edges, counts)
+    return Drawing(_with_tags(nodes), edges, counts)
 
 
 def caption(speakers: int, nodes: int, ties: int, edges: int) -> str:
@@ -69,6 +71,11 @@ def caption(speakers: int, nodes: int, ties: int, edges: int) -> str:
     return said
 
 
+def ends_of(edges: pl.DataFrame, nodes: pl.DataFrame) -> Ints:
+    """The rows in `nodes` of the edges' first ends, and of their second."""
+    return np.searchsorted(nodes["node"], edges.select("one", "other").to_numpy().T)
+
+
 def _turn(*groups: str) -> pl.Expr:
     return pl.int_range(pl.len()).over(groups)
 
@@ -77,7 +84,7 @@ def _with_first_places(nodes: pl.DataFrame, sides: pl.Series) -> pl.DataFrame:
     """Give each side a pole, A's on the left, and spread its speakers on a lattice round it."""
     count = np.maximum(2, sides.to_numpy())[nodes["place"]]
     facts = nodes.select(
-        letter=pl.col("side").cast(pl.Enum(SIDE_NAMES)).to_physical(),
+        letter=pl.col("side").cast(SIDE_TYPE).to_physical(),
         sureness=(2 * pl.col("confidence").fill_null(1.0) - 1).clip(0, 1),
         rank=_turn("place", "side"),
         size=pl.len().over("place", "side"),
@@ -104,12 +111,12 @@ def _settled(nodes: pl.DataFrame, ties: pl.DataFrame) -> pl.DataFrame:
     """Places on the canvas. Forces refine those of the first units and of the largest."""
     starts = np.r_[np.flatnonzero(nodes["place"].is_first_distinct()), nodes.height]
     sizes, radii = np.diff(starts), nodes["radius"].to_numpy()
-    first = np.arange(min(len(sizes), PROFILED_UNITS // 2))
+    first = np.arange(min(len(sizes), _REFINED_UNITS))
     refined = np.union1d(first, np.argsort(-sizes, kind="stable")[: len(first)])
     spots, homes = (
         nodes[x].to_numpy() + 1j * nodes[y].to_numpy() for x, y in ("xy", ("home_x", "home_y"))
     )
-    ends = np.searchsorted(nodes["node"], ties.select("one", "other").to_numpy().T)
+    ends = ends_of(ties, nodes)
     weights = ties["weight"].to_numpy()
     for unit in refined:
         own = slice(starts[unit], starts[unit + 1])
@@ -140,13 +147,14 @@ def _relax(spots: _Places, homes: _Places, radii: Floats, springs: Floats) -> _P
     charges = (radii / radii.sum()).astype(np.float32)
     support, opposition = (-springs).clip(0), springs.clip(0)
     supported, opposed = support.sum(axis=1), opposition.sum(axis=1)
-    # Two sides have the whole height to themselves, and more sides do not.
-    gravity = _ANCHOR if np.abs(homes.imag).max() > 1e-6 else _GRAVITY
+    # Allies hold a speaker in place, so the pole need not. Two sides have the whole height.
+    anchors = _ANCHOR - (_ANCHOR - _GRAVITY) * supported
+    gravity = anchors if np.abs(homes.imag).max() > 1e-6 else _GRAVITY
     for step in range(_STEPS):
         x, y = spots.real.astype(np.float32), spots.imag.astype(np.float32)
         nearness = charges / (np.square(x[:, None] - x) + np.square(y[:, None] - y) + 1e-3)
         force = _REPULSION * (spots * nearness.sum(axis=1) - nearness @ x - 1j * (nearness @ y))
-        force += _ANCHOR * (homes.real - x) + 1j * gravity * (homes.imag - y)
+        force += anchors * (homes.real - x) + 1j * gravity * (homes.imag - y)
         force += _SUPPORT_PULL * (support @ x + 1j * (support @ y) - supported * spots)
         force += 1j * _OPPOSITION_PULL * (opposition @ y - opposed * y)
         spots = spots + _STEP_SIZE * (1 - step / _STEPS) * force
@@ -179,12 +187,15 @@ def _separate(spots: _Places, radii: Floats) -> _Places:
     return spots
 
 
-def _with_ink(edges: pl.DataFrame) -> pl.DataFrame:
+def _with_ink(edges: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
     size = pl.col("weight").abs()
     share = (size / size.max().over("place")).sqrt()
     edges = edges.with_columns(width=0.3 + 2.2 * share, opacity=0.12 + 0.45 * share)
     # Many heavy ties are all drawn lighter, or they would hide the speakers.
-    lighter = (_INK / (pl.col("width") * pl.col("opacity")).sum().over("place")).clip(0, 1).sqrt()
+    one, other = (nodes["x"].to_numpy() + 1j * nodes["y"].to_numpy())[ends_of(edges, nodes)]
+    ink = pl.col("width") * pl.col("opacity") * pl.col("length")
+    edges = edges.with_columns(length=np.abs(one - other))
+    lighter = (_INK / ink.sum().over("place")).clip(0, 1).sqrt()
     return edges.with_columns((pl.col("width", "opacity") * lighter).round(2))
 
 
@@ -197,7 +208,10 @@ def _with_tags(nodes: pl.DataFrame) -> pl.DataFrame:
         on_left=pl.when(is_central).then(pl.col("x") < WIDTH / 2).otherwise(pl.col("home_x") < 0)
     )
     by_turns = nodes.sort(_turn("place", "side"), "node")
-    named = by_turns.filter(_turn(*column) < _LABELS_A_COLUMN).sort(*column, "y", "node")
+    most = (
+        pl.when(pl.len().over("place") > _CROWD).then(_LABELS_IN_CROWD).otherwise(_LABELS_A_COLUMN)
+    )
+    named = by_turns.filter(_turn(*column) < most).sort(*column, "y", "node")
     steps = _LINE * pl.int_range(pl.len())
     slack = pl.col("y") - steps
     level = (slack.cum_max() + slack.cum_min(reverse=True)) / 2

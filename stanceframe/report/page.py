@@ -24,15 +24,7 @@ from stanceframe.report.rendering import asset, render
 from stanceframe.report.suggestions import POST_COLUMNS, labelling_form
 from stanceframe.report.summary import overview, wants_labels
 from stanceframe.report.tables import SIDE_SIZES, ranked_units, scan
-from stanceframe.report.views import (
-    MOST_LINKS,
-    PROFILED_UNITS,
-    View,
-    gather,
-    leading_view,
-    named_units,
-    within_limits,
-)
+from stanceframe.report.views import View, named_units, whole_view
 from stanceframe.result import SUGGESTED
 
 if TYPE_CHECKING:
@@ -41,15 +33,26 @@ if TYPE_CHECKING:
 _LISTED_UNITS = 20_000
 _MOST_SCORED_POSTS = 250_000
 # They are joined in this order, as one module.
-_SCRIPTS = ("data", "elements", "table", "figure", "charts", "debate", "speaker", "main")
+_SCRIPTS = (
+    "data",
+    "elements",
+    "table",
+    "figure",
+    "graph",
+    "charts",
+    "sides",
+    "debate",
+    "speaker",
+    "main",
+)
 
 
 def report_page(result: Result, units: Sequence[str] = (), suggest: int = SUGGESTED) -> str:
     """The report on the named units, or on all."""
     names, facts = tuple(units), overview(result)
     listed = (named_units(result, names) if names else ranked_units(result)).head(_LISTED_UNITS)
-    view = _view(result, names, within_limits(listed))
-    profiles, left_out = profile_units(result, names, PROFILED_UNITS, with_text=True)
+    view = whole_view(result, names, listed)
+    profiles, left_out = profile_units(result, names)
     form = labelling_form(result, 0 if names or result.is_anonymized else suggest)
     tables = page_tables(result, listed, view)
     script = "\n".join(asset("scripts", f"{name}.js") for name in _SCRIPTS)
@@ -78,12 +81,6 @@ def report_page(result: Result, units: Sequence[str] = (), suggest: int = SUGGES
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-
-
-def _view(result: Result, names: tuple[str, ...], units: pl.DataFrame) -> View:
-    leading = leading_view(result, names)
-    is_whole = leading.units.height == units.height and units["interactions"].sum() <= MOST_LINKS
-    return leading if is_whole else gather(result, units)
 
 
 def _profiles(
@@ -126,7 +123,9 @@ def _text(profile: UnitProfile, suggested: list[dict[str, Any]]) -> dict[str, An
 
 
 def _embedding(projection: Projection | None) -> dict[str, Any] | None:
-    return projection and {
+    if projection is None or projection.is_flat:
+        return None
+    return {
         "points": projection.points.select("node", "x", "y").rows(),
         "cones": [asdict(cone) for cone in projection.cones],
         "titles": projection.axis_titles,

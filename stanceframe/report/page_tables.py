@@ -10,16 +10,14 @@ import polars as pl
 from stanceframe.report import layout
 from stanceframe.report.evidence import readings
 from stanceframe.report.findings import aligned_pairs
-from stanceframe.report.tables import AGREEMENT, POLARISATION, scan, side_columns
+from stanceframe.report.tables import AGREEMENT, POLARISATION, SIDE_TYPE, scan, side_columns
 from stanceframe.report.ties import describe, weigh
-from stanceframe.report.views import MOST_LINKS, MOST_SPEAKERS, View
+from stanceframe.report.views import MOST_SPEAKERS, View
 from stanceframe.report.wording import SUREST_SHOWN, worded
 
 if TYPE_CHECKING:
     from stanceframe.result import Result
 
-# In a unit past the limits of a view, only this many get their evidence.
-_EXPLAINED_IN_HUGE_UNIT = 1_000
 _MOST_PERIODS, _MOST_PAIRS = 100_000, 20_000
 
 
@@ -29,7 +27,8 @@ def page_tables(result: Result, units: pl.DataFrame, view: View) -> dict[str, pl
     drawing = layout.draw_graphs(replace(view, speakers=view.speakers.head(MOST_SPEAKERS)))
     periods = _placed(scan(result, "periods").collect(), places).sort("place", "period")
     alignment = _alignment(result, places)
-    switches = scan(result, "switches").collect().join(view.speakers, on=["unit", "speaker"])
+    nodes = view.speakers.head(MOST_SPEAKERS).select("unit", "speaker", "place", "node")
+    switches = scan(result, "switches").collect().join(nodes, on=["unit", "speaker"])
     sizes = drawing.counts.with_columns(speakers=view.units["speakers"])
     in_view = sizes.select(
         caption=worded(layout.caption, "speakers", "nodes", "ties", "edges"),
@@ -58,19 +57,23 @@ def page_tables(result: Result, units: pl.DataFrame, view: View) -> dict[str, pl
         ),
         "readings": _placed(readings(result, places["unit"]), places),
         "periods": periods.head(_MOST_PERIODS).with_columns(pl.col(POLARISATION).round(3)),
-        "switches": switches.filter(pl.col("node") < MOST_SPEAKERS)
-        .sort("node", "period")
-        .select("place", "node", "period", pl.col("probability").clip(0, SUREST_SHOWN).round(2)),
+        "switches": switches.sort("node", "period").select(
+            "place",
+            "node",
+            "period",
+            change=pl.format("from {} to {}", "side_before", "side"),
+            probability=pl.col("probability").clip(0, SUREST_SHOWN).round(2),
+        ),
+        "mixing": _mixing(view),
         "alignment": alignment.head(_MOST_PAIRS),
     }
 
 
 def _speakers(result: Result, view: View) -> dict[str, pl.DataFrame]:
-    is_huge = view.links.height > MOST_LINKS or view.speakers.height > MOST_SPEAKERS
-    chosen = view.speakers.head(_EXPLAINED_IN_HUGE_UNIT) if is_huge else view.speakers
-    weighed = weigh(view, chosen, scan(result, "priors", view.units["unit"]).collect())
+    weighed = weigh(view, scan(result, "priors", view.units["unit"]).collect())
     listed = view.speakers.head(MOST_SPEAKERS)
     placements = describe(listed, view).select(
+        "node",
         "place",
         "speaker",
         "name",
@@ -82,9 +85,13 @@ def _speakers(result: Result, view: View) -> dict[str, pl.DataFrame]:
         "notes",
         pl.col("confidence").clip(0, SUREST_SHOWN).round(2),
     )
-    totals = weighed.speakers.select(pl.col("partners").fill_null(0), pl.col("agreement").round(2))
+    totals = weighed.speakers.select(
+        "node", pl.col("partners").fill_null(0), pl.col("agreement").round(2)
+    )
     return {
-        "speakers": pl.concat([placements, totals], how="horizontal_extend"),
+        "speakers": placements.join(totals, on="node", how="left", maintain_order="left").drop(
+            "node"
+        ),
         "evidence": weighed.evidence.select("node", "description", "points_to", "strength"),
         "ties": weighed.ties.with_columns(
             pl.col("weight").round(2),
@@ -93,20 +100,38 @@ def _speakers(result: Result, view: View) -> dict[str, pl.DataFrame]:
     }
 
 
+def _mixing(view: View) -> pl.DataFrame:
+    """How many links go from each side to each side, if the view has all of them."""
+    links = view.links if view.speakers["has_all_links"].all() else view.links.clear()
+    places, sides = pl.lit(view.speakers["place"]), pl.lit(view.speakers["side"].cast(SIDE_TYPE))
+    ends = links.select(
+        "count",
+        place=places.gather("source"),
+        side=sides.gather("source"),
+        to=sides.gather("target"),
+    )
+    sums = ends.drop_nulls().group_by("place", "side", "to").agg(pl.col("count").sum().round())
+    return sums.cast({"side": pl.String, "to": pl.String, "count": pl.Int64}).sort(pl.all())
+
+
 def _alignment(result: Result, places: pl.DataFrame) -> pl.DataFrame:
     """Each pair from both of its ends."""
     pairs = aligned_pairs(result).with_row_index("order")
-    ends = (("unit", "other_unit", "other_label"), ("other_unit", "unit", "label"))
+    ends = (
+        ("unit", "other_unit", "other_label", "$1=$2"),
+        ("other_unit", "unit", "label", "$2=$1"),
+    )
     both = pl.concat(
         pairs.select(
             "order",
             "shared_speakers",
+            pl.col("pairing").str.replace_all(r"(\w)=(\w)", pairing),
             pl.col(AGREEMENT).round(3),
             unit=near,
             other=far,
             label=label,
         )
-        for near, far, label in ends
+        for near, far, label, pairing in ends
     )
     others = places.rename({"unit": "other", "place": "other_place"})
     both = both.unique(["unit", "other"], keep="first").join(others, on="other", how="left")

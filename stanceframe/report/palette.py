@@ -4,14 +4,14 @@ from itertools import cycle
 
 from stanceframe.data.sides import SIDE_NAMES
 
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
-_COLOURS += ("#332288", "#999933", "#882255", "#44aa99", "#117733", "#aa4499")
-SIDE_COLOURS = dict(zip(SIDE_NAMES, cycle(_COLOURS)))
+_OKABE_ITO = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_TOL = ("#332288", "#999933", "#882255", "#44aa99", "#117733", "#aa4499")
+SIDE_COLOURS = dict(zip(SIDE_NAMES, cycle(_OKABE_ITO + _TOL)))
 # Sides that may be noise are grey, so that no picture claims more than the verdict.
 DOUBTFUL_COLOURS = dict(zip(SIDE_NAMES, cycle(("#55606e", "#a39a8c", "#7d8f86"))))
 NO_SIDE = "#bbbbbb"
 INK = "#1c2430"
-OPPOSITION, SUPPORT = "#5b6572", "#7f9f8c"
+OPPOSITION, SUPPORT = "#5b6572", "#5f8a80"
 _PALEST = 0.12
 
 

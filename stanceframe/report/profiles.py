@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _TERMS, _SPEAKERS, _POSTS, _SAMPLED_SPEAKERS = 10, 5, 3, 15
 _OPENING_CHARACTERS, _CONTEXT_CHARACTERS = 140, 90
-# The nth unit has this many of its posts read, over n, within the bounds.
+# The nth largest unit has this many of its posts read, over n, within the bounds.
 _POSTS_READ, _FEWEST_POSTS, _MOST_POSTS = 12_000, 800, 4_000
 # Counted as part of every post, so that a few telling words alone do not make the best one.
 _PADDING_TERMS = 60
@@ -76,12 +76,13 @@ class UnitProfile:
 
 
 def profile_units(
-    result: Result, names: tuple[str, ...], count: int, with_text: bool
+    result: Result, names: tuple[str, ...], count: int | None = None, with_text: bool = True
 ) -> tuple[list[UnitProfile], str]:
-    """Profiles of the first `count` units of `leading_view`, and what text they leave out."""
+    """Profiles of all or `count` units of `leading_view`, and what text they leave out."""
     view, known = leading_view(result, names), _known_profiles(result, names)
-    quota = (_POSTS_READ // (pl.col("place") + 1)).clip(_FEWEST_POSTS, _MOST_POSTS)
-    units = view.units.with_row_index("place").head(count).with_columns(quota=quota)
+    size_rank = pl.col("posts").rank("ordinal", descending=True)
+    quota = (_POSTS_READ // size_rank).clip(_FEWEST_POSTS, _MOST_POSTS)
+    units = view.units.with_row_index("place").with_columns(quota=quota)[:count]
     fresh = units.filter(~pl.col("unit").is_in(list(known)))
     posts = scan(result, "posts", fresh["unit"])
     sample = first_posts(posts if with_text else posts.clear(), fresh.select("unit", "quota"))

@@ -1,4 +1,4 @@
-"""Show a unit's vectors in a plane: an SDP's with their cones, as STEM's Figures 2 and 3 do."""
+"""Project a core's vectors on their first two principal axes, as STEM's Figures 2 and 3 do."""
 
 from dataclasses import dataclass
 
@@ -10,11 +10,12 @@ from stanceframe.data.sides import SIDE_NAMES
 
 _DRAWN, _MEASURED = 300, 20_000
 _CONE_SHARE, _CONE_CORNERS = 0.9, 17
-_CONES_CAPTION = (
-    "Each core speaker's unit vector, on the first two principal axes. An arrow is a side's mean "
-    f"vector, and its cone holds {_CONE_SHARE:.0%} of the side."
+# Where the first axis holds this share of the spread, the picture is two dots.
+_FLAT_SHARE = 0.999
+_CAPTION = (
+    "The core's unit vectors. An arrow is a side's mean, "
+    f"and its cone holds {_CONE_SHARE:.0%} of the side."
 )
-_AXES_CAPTION = "Each speaker's first two coordinates. Speakers with like links lie close together."
 _NO_EVIDENCE = " Noise can look as tidy as this."
 
 
@@ -36,6 +37,8 @@ class Projection:
     cones: list[Cone]
     axis_titles: list[str]
     caption: str
+    # Whether the vectors lie on one line, and so say no more than the sides do.
+    is_flat: bool
 
 
 def measured_speakers(speakers: pl.DataFrame, embeddings: pl.LazyFrame) -> pl.DataFrame:
@@ -53,27 +56,19 @@ def project(core: pl.DataFrame, doubtful: bool) -> Projection | None:
     vectors = np.zeros((core.height, max(2, lengths.max())))
     vectors[np.arange(vectors.shape[1]) < lengths[:, None]] = core["vector"].explode().drop_nulls()
     sides = core["side"].to_numpy()
-    is_on_sphere = np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-3)
-    if is_on_sphere:
-        # The axes pass through the origin, so that opposite vectors stay opposite.
-        spreads, axes = np.linalg.eigh(vectors.T @ vectors)
-        plane = vectors @ axes[:, :-3:-1]
-        shares = spreads[:-3:-1].clip(0) / spreads.sum()
-        titles = [f"PC{number} ({share:.0%})" for number, share in enumerate(shares, start=1)]
-    else:
-        plane = vectors[:, :2] / np.abs(vectors[:_DRAWN, :2]).max(axis=0).clip(1e-9)
-        titles = ["First axis", "Second axis"]
+    # The axes pass through the origin, so that opposite vectors stay opposite.
+    spreads, axes = np.linalg.eigh(vectors.T @ vectors)
+    plane = vectors @ axes[:, :-3:-1]
+    shares = spreads[:-3:-1].clip(0) / spreads.sum()
+    titles = [f"PC{number} ({share:.0%})" for number, share in enumerate(shares, start=1)]
     towards_a = np.where(sides == SIDE_NAMES[0], 1, -1) @ plane[:, 0]
     plane *= np.where([towards_a > 0, plane[0, 1] < 0], -1, 1)
-    cones = [
-        _cone(side, vectors[sides == side], plane[sides == side])
-        for side in (np.unique(sides) if is_on_sphere else ())
-    ]
-    caption = (_CONES_CAPTION if is_on_sphere else _AXES_CAPTION) + _NO_EVIDENCE * doubtful
+    cones = [_cone(side, vectors[sides == side], plane[sides == side]) for side in np.unique(sides)]
+    caption = _CAPTION + _NO_EVIDENCE * doubtful
     if core.height > _DRAWN:
         caption += f" The {_DRAWN} most central are drawn."
     points = core.drop("vector").with_columns(x=plane[:, 0].round(3), y=plane[:, 1].round(3))
-    return Projection(points.head(_DRAWN), cones, titles, caption)
+    return Projection(points.head(_DRAWN), cones, titles, caption, bool(shares[0] > _FLAT_SHARE))
 
 
 def _cone(side: str, vectors: Floats, plane: Floats) -> Cone:

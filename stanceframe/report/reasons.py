@@ -11,7 +11,7 @@ import polars as pl
 from stanceframe.errors import UsageError
 from stanceframe.report.tables import ranked_units, scan
 from stanceframe.report.ties import describe, weigh
-from stanceframe.report.views import gather, named_units
+from stanceframe.report.views import gather, named_units, touching
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -88,12 +88,13 @@ def explain(result: Result, speaker: str, unit: str | None, limit: int) -> list[
     own = own.sort(pl.col("side").is_not_null(), "posts", descending=True, maintain_order=True)
     speaker, names = own["speaker"][0], own["unit"].head(limit)
     units = names.to_frame().join(ranked_units(result), on="unit", maintain_order="left")
-    is_theirs = (pl.col("source") == speaker) | (pl.col("target") == speaker)
-    view = gather(result, units, is_theirs)
+    view = gather(result, units, around=own["speaker"])
     priors = scan(result, "priors", names).filter(speaker=speaker).collect()
-    weighed = weigh(view, view.speakers.filter(speaker=speaker), priors)
+    weighed = weigh(view, priors)
     partners = view.speakers.select("unit", "name", partner="speaker")[weighed.ties["partner"]]
-    posts = _heaviest_posts(scan(result, "interactions", names).filter(is_theirs), speaker)
+    posts = _heaviest_posts(
+        scan(result, "interactions", names).filter(touching(own["speaker"])), speaker
+    )
     ties = weighed.ties.with_columns(partners).join(
         posts, on=["unit", "partner"], how="left", maintain_order="left"
     )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from stanceframe.report.evidence import overall_readings
-from stanceframe.report.findings import alignment_findings, time_findings
+from stanceframe.report.findings import alignment_findings, label_findings, time_findings
 from stanceframe.report.profiles import Profile, UnitProfile, profile_units
 from stanceframe.report.suggestions import suggested_speakers
 from stanceframe.report.tables import POLARISATION, once_a_result, ranked_units, side_sizes
@@ -26,7 +26,8 @@ _MOST_POSTS_READ_AGAIN = 500_000
 @dataclass(frozen=True)
 class UnitSummary:
     unit: str
-    title: str | None
+    # Its title, or else its name.
+    title: str
     # The first line of a thread's first post; empty where a topic or a title says more.
     opening: str
     posts: int
@@ -62,7 +63,7 @@ class Overview:
     opening: list[str]
     # A sentence on each kind of link and each prior.
     evidence: list[str]
-    # Sentences on time, and on how units line up.
+    # Sentences on how units line up, on time, and on labels that seem wrong.
     findings: list[str]
     repairs: dict[str, int]
     notes: dict[str, int]
@@ -110,8 +111,7 @@ class Summary(Overview):
 
     def __repr__(self) -> str:
         sides = (
-            f"{unit.title or unit.unit}, {side.name}: "
-            + ", ".join(side.terms or side.central_speakers)
+            f"{unit.title}, {side.name}: " + ", ".join(side.terms or side.central_speakers)
             for unit in self.shown_details
             for side in unit.sides
         )
@@ -174,7 +174,7 @@ def overview(result: Result) -> Overview:
         camps=camps,
         opening=[verdict, f"Read {read}, with reader={reader}."],
         evidence=overall_readings(result, kind),
-        findings=[*alignment_findings(result), *time_findings(result)],
+        findings=[*alignment_findings(result), *time_findings(result), *label_findings(result)],
         repairs=result.repairs,
         notes=result.notes,
     )
@@ -187,7 +187,8 @@ def wants_labels(doubtful: bool, profile: UnitProfile) -> bool:
 def _details(unit: dict[str, Any], profile: UnitProfile, suggestions: pl.DataFrame) -> UnitSummary:
     names = suggestions.filter(unit=unit["unit"]).select(pl.coalesce("name", "speaker"))
     return UnitSummary(
-        **{name: unit[name] for name in ("unit", "title", "posts", "speakers", "doubtful")},
+        **{name: unit[name] for name in ("unit", "posts", "speakers", "doubtful")},
+        title=unit["label"],
         opening=profile.opening,
         verdict=unit["verdict_sentence"],
         sides=profile.sides,

@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 import polars as pl
 
 from stanceframe.data.sides import SIDE_NAMES
+from stanceframe.ingest.units import WHOLE_INPUT
 from stanceframe.report.wording import VERDICTS, verdict_name, verdict_sentence, worded
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 POLARISATION = ("polarisation", "polarisation_low", "polarisation_high")
 AGREEMENT = ("agreement", "agreement_low", "agreement_high")
+SIDE_TYPE = pl.Enum(SIDE_NAMES)
 SIDE_SIZES = {side: f"side_{side.lower()}" for side in SIDE_NAMES}
 # The columns of each table that a result may lack, as it may lack all of a table.
 _OPTIONAL: dict[str, dict[type, tuple[str, ...]]] = {
@@ -29,9 +31,17 @@ _OPTIONAL: dict[str, dict[type, tuple[str, ...]]] = {
         float: ("count", "weight"),
     },
     "suggestions": {str: ("unit", "speaker"), float: ("gain",)},
-    "alignment": {str: ("unit", "other_unit"), int: ("shared_speakers",), float: AGREEMENT},
+    "conflicts": {str: ("unit", "speaker"), float: ("probability",)},
+    "alignment": {
+        str: ("unit", "other_unit", "pairing"),
+        int: ("shared_speakers",),
+        float: AGREEMENT,
+    },
     "periods": {str: ("unit", "period"), int: ("speakers",), float: POLARISATION},
-    "switches": {str: ("unit", "speaker", "period"), float: ("probability",)},
+    "switches": {
+        str: ("unit", "speaker", "period", "side_before", "side"),
+        float: ("probability",),
+    },
 }
 _Options = ParamSpec("_Options")
 _Value = TypeVar("_Value")
@@ -85,9 +95,11 @@ def ranked_units(result: Result) -> pl.DataFrame:
         .then(camps)
         .otherwise(pl.lit("untested"))
     )
+    is_whole_input = (pl.len() == 1) & (pl.col("unit") == WHOLE_INPUT)
+    label = pl.coalesce("title", pl.when(is_whole_input).then(pl.lit("The whole network")), "unit")
     clearness = pl.col("verdict").cast(pl.Enum(VERDICTS))
     return (
-        units.with_columns(label=pl.coalesce("title", "unit"), sides=sides, verdict=verdict)
+        units.with_columns(label=label, sides=sides, verdict=verdict)
         .with_columns(
             verdict_name=worded(verdict_name, "verdict", "sides"),
             verdict_sentence=worded(verdict_sentence, "verdict", "sides"),

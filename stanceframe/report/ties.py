@@ -9,6 +9,7 @@ from math import exp
 import polars as pl
 
 from stanceframe.data.sides import SIDE_NAMES
+from stanceframe.report.tables import SIDE_TYPE
 from stanceframe.report.views import View
 from stanceframe.report.wording import (
     SUREST_SHOWN,
@@ -35,7 +36,7 @@ _LEAST_LOG_ODDS, _MOST_LOG_ODDS = 0.05, 4.6
 class Weighing:
     """Three tables, each in the order of `node`.
 
-    `speakers` are the chosen, with their number of `partners` and their `agreement`.
+    `speakers` come with their number of `partners` and their `agreement`.
     `evidence` has a row for each kind of link and each prior, and `ties` the heaviest partners.
     """
 
@@ -44,8 +45,9 @@ class Weighing:
     ties: pl.DataFrame
 
 
-def weigh(view: View, chosen: pl.DataFrame, priors: pl.DataFrame) -> Weighing:
-    """The evidence on the `chosen` rows of the view's speakers."""
+def weigh(view: View, priors: pl.DataFrame) -> Weighing:
+    """The evidence on those of the view's speakers whose links it has."""
+    chosen = view.speakers.filter("has_all_links")
     ends = _ends(view, chosen["node"])
     ties, size = _ties(ends, view), pl.col("weight").abs()
     totals = ties.group_by("node").agg(partners=pl.len(), agreement=_agreement())
@@ -80,7 +82,7 @@ def _ties(ends: pl.DataFrame, view: View) -> pl.DataFrame:
 
 def _judged(ties: pl.DataFrame, view: View) -> pl.DataFrame:
     """Add the partner's `side`, and whether the tie `agrees` with the speaker's, if it says."""
-    sides, weight = pl.lit(view.speakers["side"].cast(pl.Enum(SIDE_NAMES))), pl.col("weight")
+    sides, weight = pl.lit(view.speakers["side"].cast(SIDE_TYPE)), pl.col("weight")
     apart = sides.gather("node") != sides.gather("partner")
     return ties.with_columns(
         side=sides.gather("partner"),

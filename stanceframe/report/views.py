@@ -18,12 +18,13 @@ from stanceframe.report.wording import side_name, worded
 if TYPE_CHECKING:
     from stanceframe.result import Result
 
-# The units that get terms, posts and an embedding, which cost time for each.
-PROFILED_UNITS = 40
+# Terms, posts and an embedding cost time for each unit. Those with camps get them, within these.
+_FEWEST_LEADING, _MOST_LEADING = 30, 60
 # These bound the time and memory of showing a result. A larger unit is shown alone.
 MOST_SPEAKERS, MOST_LINKS = 200_000, 2_000_000
 # Past `MOST_LINKS`, a sample of this size is enough to find the central speakers.
 _SAMPLED_LINKS = 100_000
+_CENTRAL_IN_HUGE_UNIT = 1_000
 _UNITS_COMPARED, _UNITS_OFFERED = 2_000, 10
 
 
@@ -33,8 +34,8 @@ class View:
 
     `speakers` are in the units' order, the most central first. They gain their row number `node`,
     their unit's row number `place`, the `label` to show, their `strength` (the weight of their
-    links), and whether they are `comparable`: placed, and not in a group apart from the largest.
-    `links` are the interactions, with nodes as `source` and `target`.
+    links), whether the view `has_all_links` of theirs, and whether they are `comparable`: placed,
+    and not in a group apart from the largest. `links` have nodes as `source` and `target`.
     """
 
     units: pl.DataFrame
@@ -61,18 +62,23 @@ class View:
         )
 
 
-def gather(result: Result, units: pl.DataFrame, links: pl.Expr | None = None) -> View:
-    """The view of these units, with all their links or with those that meet a condition."""
+def gather(
+    result: Result, units: pl.DataFrame, around: pl.Series | None = None, every: int = 1
+) -> View:
+    """The view of these units. It has all their links, or only those `around` some speakers, or a
+    sample of one in `every`."""
     places = units.select("unit").with_row_index("place")
     speakers = scan(result, "speakers", units["unit"]).join(
         places.lazy(), on="unit", maintain_order="left"
     )
     unranked = speakers.with_row_index("node").collect()
     interactions = scan(result, "interactions", units["unit"])
-    numbered = _numbered(interactions if links is None else interactions.filter(links), unranked)
-    ends = [numbered[end].to_numpy() for end in ("source", "target")]
+    if around is not None:
+        interactions = interactions.filter(touching(around))
+    numbered = _numbered(interactions.gather_every(every) if every > 1 else interactions, unranked)
     sizes = numbered["weight"].abs().to_numpy()
-    strengths = sum(np.bincount(end, sizes, unranked.height) for end in ends)
+    strengths = np.bincount(numbered["source"].to_numpy(), sizes, unranked.height)
+    strengths += np.bincount(numbered["target"].to_numpy(), sizes, unranked.height)
     # Rounded, since a sum's last digits depend on its order and must not break a tie.
     ranked = unranked.with_columns(strength=pl.Series(strengths, dtype=pl.Float64).round(6)).sort(
         "place", "strength", "posts", descending=[False, True, True], maintain_order=True
@@ -85,6 +91,9 @@ def gather(result: Result, units: pl.DataFrame, links: pl.Expr | None = None) ->
         ranked.with_columns(
             node=pl.int_range(pl.len(), dtype=pl.UInt32),
             label=pl.coalesce("name", "speaker"),
+            has_all_links=every == 1
+            if around is None
+            else pl.col("speaker").is_in(around.implode()),
             comparable=is_placed & (group.is_null() | (group == largest)),
         ),
         numbered.with_columns(
@@ -97,10 +106,22 @@ def gather(result: Result, units: pl.DataFrame, links: pl.Expr | None = None) ->
 def leading_view(result: Result, names: tuple[str, ...]) -> View:
     """The named units or else the clearest with sides. A huge unit gets a sample of its links."""
     units = named_units(result, names) if names else ranked_units(result)
-    units = within_limits(units.filter(pl.col("sides") > 0).head(PROFILED_UNITS))
+    count = np.clip((~units["doubtful"]).sum(), _FEWEST_LEADING, _MOST_LEADING)
+    units = within_limits(units.filter(pl.col("sides") > 0).head(int(count)))
     links = int(units["interactions"].sum())
-    sample = pl.int_range(pl.len()) % (links // _SAMPLED_LINKS) == 0 if links > MOST_LINKS else None
-    return gather(result, units, sample)
+    return gather(result, units, every=links // _SAMPLED_LINKS if links > MOST_LINKS else 1)
+
+
+def whole_view(result: Result, names: tuple[str, ...], units: pl.DataFrame) -> View:
+    """The view of as many of the units as fit. In a huge one, only the central have all links."""
+    leading, units = leading_view(result, names), within_limits(units)
+    if units["interactions"][0] > MOST_LINKS or units["speakers"][0] > MOST_SPEAKERS:
+        return gather(result, units, leading.speakers["speaker"].head(_CENTRAL_IN_HUGE_UNIT))
+    return leading if leading.units.height == units.height else gather(result, units)
+
+
+def touching(speakers: pl.Series) -> pl.Expr:
+    return pl.any_horizontal(pl.col("source", "target").is_in(speakers.implode()))
 
 
 def within_limits(units: pl.DataFrame) -> pl.DataFrame:
@@ -143,8 +164,7 @@ def _numbered(interactions: pl.LazyFrame, speakers: pl.DataFrame) -> pl.DataFram
     key = ["unit"] * (speakers["place"].n_unique() > 1)
     for end in ("source", "target"):
         nodes = speakers.lazy().select(*key, pl.col("speaker").alias(end), "node")
-        joined = interactions.join(nodes, on=[*key, end], maintain_order="left")
-        interactions = joined.drop(end).rename({"node": end})
+        interactions = interactions.join(nodes, on=[*key, end]).drop(end).rename({"node": end})
     return interactions.select(
         "source",
         "target",

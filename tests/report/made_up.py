@@ -9,7 +9,9 @@ from tests.debates import stem
 def with_tables(result, **tables):
     """The result with these tables added or replaced."""
     kept = {name: result.scan(name) for name in (*result.tables, "answers")}
-    return stanceframe.Result(kept | {k: pl.LazyFrame(v) for k, v in tables.items()}, result.run)
+    return stanceframe.Result(
+        kept | {name: rows.lazy() for name, rows in tables.items()}, result.run
+    )
 
 
 def table(columns, *rows):
@@ -93,5 +95,9 @@ def study():
             (PARKING, "2024-05", 3, 1, 2, 0.2, -0.1, 0.5),
             (PARKING, "2024-06", 4, 2, 2, 0.6, 0.4, 0.8),
         ),
-        switches=table("unit speaker period probability", (PARKING, "cyd", "2024-06", 0.93)),
+        switches=table(
+            "unit speaker period side_before side probability",
+            (PARKING, "cyd", "2024-06", "B", "A", 0.93),
+        ),
+        conflicts=table("unit speaker probability", (PARKING, "did:ann", 0.99)),
     )

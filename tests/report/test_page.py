@@ -33,9 +33,9 @@ def example():
 
 @pytest.fixture(scope="module")
 def threads(tmp_path_factory):
-    """A saved run of 60 threads, which is more than get terms and posts."""
+    """A saved run of 64 threads, which is more than get terms and posts."""
     folder = tmp_path_factory.mktemp("threads")
-    stanceframe.synthetic_debates(900, 60, 6).write_parquet(folder / "posts.parquet")
+    stanceframe.synthetic_debates(900, 64, 6).write_parquet(folder / "posts.parquet")
     stem(folder / "posts.parquet").save(folder / "run")
     return folder / "run"
 
@@ -101,7 +101,7 @@ def test_any_of_many_threads_opens(show, threads, width):
     page = show(threads / "report.html", width)
     for _ in range(2):
         page.locator("#debates").get_by_role("button", name="Next").click()
-    expect(page.locator("#debates output")).to_have_text("21\N{EN DASH}30 of 60")
+    expect(page.locator("#debates output")).to_have_text("21\N{EN DASH}30 of 64")
     thirtieth = page.locator("#debates tbody a").last
     thirtieth.click()
     expect(page.locator("#debate h2")).to_have_text(unit := thirtieth.inner_text())
@@ -115,7 +115,7 @@ def test_any_of_many_threads_opens(show, threads, width):
 def test_the_command_for_a_thread_past_the_limit_gives_its_terms_and_posts(show, threads):
     page = show(threads / "report.html")
     page.goto(f"{page.url}#debate={stanceframe.load(threads).units.sort('posts')['unit'][0]}")
-    expect(page.locator(".left-out")).to_contain_text("for the first 40 only")
+    expect(page.locator(".left-out")).to_contain_text("for the first 60 only")
     assert page.locator(".graph .disc").count() > 0 == page.locator("blockquote").count()
     unit = page.locator("#debate h2").inner_text()
     run_shown(page.locator(".left-out code").inner_text(), threads)
@@ -289,6 +289,7 @@ def test_a_study_shows_its_verdicts_evidence_time_and_alignment(show, study):
         "read as support (by default)",
     ]
     assert cells(page, "Weight", "#debate")[2:] == ["1.10 (strong)", "0.01 (none)"]
+    assert page.locator(".mixing svg").text_content() == "from AA 67%B 33%from BA 100%"
     assert page.locator(".sizes rect").count() == 4
     assert page.locator(".polarisation circle").count() == 2
     assert cells(page, "Probability", "#debate") == ["0.93"]
@@ -343,8 +344,9 @@ def test_markup_in_names_and_posts_stays_text(show):
     [
         ("ann bob", {}, []),
         ("ann bob>1 cyd>2", {"propagator": "none"}, []),
-        ("ann bob>1 cyd>2", {"solver": "greedy"}, ["graph"]),
-        ("ann bob>1 cyd>2 ann>3", {}, ["graph", "embedding"]),
+        ("ann bob>1 cyd>2", {"solver": "greedy"}, ["graph", "mixing"]),
+        ("ann bob>1 cyd>2 ann>3", {}, ["graph", "mixing", "embedding"]),
+        ("ann bob>1 cyd>2 dee>3 ann>4", {}, ["graph", "mixing"]),
     ],
 )
 def test_a_result_without_sides_or_vectors_has_a_report(show, script, settings, figures):
@@ -362,7 +364,7 @@ def test_a_run_of_the_first_format_has_a_report(show):
 def test_what_a_full_report_leaves_out_is_said_in_its_place(show, study, monkeypatch):
     for module in ("views", "page_tables"):
         monkeypatch.setattr(f"stanceframe.report.{module}.MOST_SPEAKERS", 3)
-    monkeypatch.setattr("stanceframe.report.page_tables._EXPLAINED_IN_HUGE_UNIT", 1)
+    monkeypatch.setattr("stanceframe.report.views._CENTRAL_IN_HUGE_UNIT", 1)
     monkeypatch.setattr("stanceframe.report.page._LISTED_UNITS", 3)
     page = show(with_tables(study))
     expect(page.locator("#debates")).to_contain_text("This report has 3 of 4")

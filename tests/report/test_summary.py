@@ -111,15 +111,16 @@ def test_the_summary_says_how_evidence_was_read_and_what_was_found(study):
     summary = study.summary()
     assert summary.evidence == [
         "Replies (4): read as opposition (learnt from the data) in 1 network; "
-        "ignored (learnt from the data) in 1 network; weight 0.40 (moderate).",
-        "Reposts (1): read as support (by default); weight 1.50 (strong).",
+        "ignored (learnt from the data) in 1 network; weight 0.40.",
+        "Reposts (1): read as support (by default); weight 1.50.",
         "Choice of words (prior=words): weight 0.01 (none).",
         "Sides in other debates (prior=history): weight 1.10 (strong).",
     ]
-    pairs, strongest, time = summary.findings
+    pairs, strongest, time, labels = summary.findings
     assert "in 1 of 2 pairs" in pairs
     assert "“New homes” and “Parking fees”: agreement -0.90 [-1.00, -0.60]" in strongest
     assert "from 2024-05 to 2024-06, 1 speaker changed sides" in time
+    assert "contradicts 1 of your labels, most of all for José" in labels
 
 
 def test_suggestions_put_gain_before_activity_and_pass_over_noise(study):

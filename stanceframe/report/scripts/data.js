@@ -73,7 +73,10 @@ const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d",
 
 /** Text as it is searched: in lower case, without accents. */
 function fold(text) {
-  const bare = text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "");
+  const bare = text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[\u0300-\u036f]/g, "");
   return bare.replace(/[ßæœøłđıς]/g, (letter) => PLAIN_LETTERS[letter]);
 }
 

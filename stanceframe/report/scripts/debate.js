@@ -1,14 +1,17 @@
 // The table of all debates, and the section on one.
 
-const CENTRAL_SPEAKERS = 5;
-
 function debatesTable() {
   const verdicts = [...new Set(units.map((unit) => unit.verdict_name))];
   const opening = (unit) => page.profiles[unit.index]?.opening;
   const badge = (unit) => html("span", { class: `badge ${unit.verdict}` }, unit.verdict_name);
   const filters = [
-    searchFilter(`Find a ${page.noun}`, (unit) => fold(`${unit.label}\n${unit.unit}\n${opening(unit) ?? ""}`)),
-    choiceFilter("Verdict", "verdict_name", [["Any verdict"], ...verdicts.map((name) => [sentenceCase(name), name])]),
+    searchFilter(`Find a ${page.noun}`, (unit) =>
+      fold(`${unit.label}\n${unit.unit}\n${opening(unit) ?? ""}`),
+    ),
+    choiceFilter("Verdict", "verdict_name", [
+      ["Any verdict"],
+      ...verdicts.map((name) => [sentenceCase(name), name]),
+    ]),
   ];
   return new Table({
     title: html("h2", {}, `${sentenceCase(page.noun)}s`),
@@ -17,7 +20,10 @@ function debatesTable() {
     columns: [
       {
         ...textColumn(sentenceCase(page.noun), "label"),
-        cell: (unit) => [debateLink(unit), opening(unit) && html("small", { class: "opening", dir: "auto" }, opening(unit))],
+        cell: (unit) => [
+          debateLink(unit),
+          opening(unit) && html("small", { class: "opening", dir: "auto" }, opening(unit)),
+        ],
       },
       { ...textColumn("Verdict", "verdict_name"), cell: badge },
       polarisationColumn,
@@ -34,16 +40,36 @@ function debateSection(unit) {
   const profile = page.profiles[unit.index];
   if (speakers.length === 0) {
     const sentence = `This report is full, and has no room for this ${page.noun}'s speakers.`;
-    return { parts: [debateHeading(unit, profile), unit.speakers > 0 && leftOut(sentence, ...exportWords(unit))] };
+    return {
+      parts: [
+        debateHeading(unit, profile),
+        unit.speakers > 0 && leftOut(sentence, ...exportWords(unit)),
+      ],
+    };
   }
   const table = speakersTable(unit, speakers);
-  const pictures = unit.verdict !== "no-sides" &&
-    html("div", { class: "pictures" },
+  const pictures =
+    unit.verdict !== "no-sides" &&
+    html(
+      "div",
+      { class: "pictures" },
       graphFigure(unit),
-      html("div", {}, confidenceFigure(unit, speakers), profile?.embedding && embeddingFigure(unit, profile.embedding)),
+      html(
+        "div",
+        {},
+        mixingFigure(unit),
+        confidenceFigure(unit, speakers),
+        profile?.embedding && embeddingFigure(unit, profile.embedding),
+      ),
     );
-  const unlisted = speakers.length < unit.speakers &&
-    leftOut(`The ${whole(speakers.length)} most central of ${whole(unit.speakers)} are listed.`, "explain", ".", "NAME");
+  const unlisted =
+    speakers.length < unit.speakers &&
+    leftOut(
+      `The ${whole(speakers.length)} most central of ${whole(unit.speakers)} are listed.`,
+      "explain",
+      ".",
+      "NAME",
+    );
   const parts = [
     debateHeading(unit, profile),
     pictures,
@@ -60,109 +86,123 @@ function debateSection(unit) {
 }
 
 function debateHeading(unit, profile) {
-  const sizes = [[unit.conversations, "conversation"], [unit.posts, "post"], [unit.speakers, "speaker"], [unit.interactions, "link"]];
+  const sizes = [
+    [unit.conversations, "conversation"],
+    [unit.posts, "post"],
+    [unit.speakers, "speaker"],
+    [unit.interactions, "link"],
+  ];
   const facts = sizes.filter(([size]) => size).map(([size, noun]) => counted(size, noun));
-  const polarisation = unit.polarisation !== null && [" · polarisation ", polarisationColumn.cell(unit)];
+  const polarisation = unit.polarisation !== null && [
+    " · polarisation ",
+    polarisationColumn.cell(unit),
+  ];
   return [
     html("h2", { tabindex: -1, dir: "auto" }, unit.label),
-    profile?.opening && html("p", { class: "opening", dir: "auto" }, html("q", {}, profile.opening)),
-    html("p", { class: unit.verdict === "two" ? "verdict" : "verdict warning" }, unit.verdict_sentence),
+    profile?.opening &&
+      html("p", { class: "opening", dir: "auto" }, html("q", {}, profile.opening)),
+    html(
+      "p",
+      { class: unit.verdict === "two" ? "verdict" : "verdict warning" },
+      unit.verdict_sentence,
+    ),
     html("p", { class: "facts" }, facts.join(" · "), polarisation),
   ];
 }
 
-function sideProfiles(unit, speakers, profile) {
-  const sides = tables.sides.where("place", unit.index);
-  const hasTerms = sides.some(({ side }) => profile?.sides[side].terms.length);
-  const textNote = profile
-    ? note(hasTerms && `${page.termsCaution} Select a term to see it in use. `, page.textLeftOut)
-    : unit.posts > 0 &&
-      leftOut(`Terms, posts and the embedding are here for the first ${page.profiles.length} only.`, ...exportWords(unit));
-  const cards = sides.map((side) => sideCard(unit, side, speakers, profile?.sides[side.side]));
-  return [html("div", { class: "sides" }, cards), textNote];
-}
-
-function sideCard(unit, { side, name, speakers: size, posts }, speakers, words) {
-  const central = speakers.filter((speaker) => speaker.side === side && speaker.comparable).slice(0, CENTRAL_SPEAKERS);
-  const typical = ([id, post, content]) => {
-    const speaker = speakerIn(unit, id);
-    return quotation(content, speaker ? speakerLink(speaker) : id, ", post ", html("bdi", {}, post));
-  };
-  const sizes = [counted(size, "speaker"), posts > 0 && `, ${counted(posts, "post")}`];
-  return html("div", { class: "side", style: `--side: ${colour(unit, side)}` },
-    html("h3", {}, name, " ", html("small", {}, sizes)),
-    words?.terms.length > 0 && termList(words.terms),
-    central.length > 0 && html("p", {}, "Most central: ", commaList(central.map(speakerLink))),
-    words?.posts.map(typical),
-  );
-}
-
-/** Terms as buttons, each of which shows a passage that uses it. */
-function termList(terms) {
-  const passage = html("p", { class: "passage", dir: "auto", role: "status" });
-  const buttons = terms.map(([term, context]) => {
-    const control = button(term, () => {
-      const opens = control.ariaPressed !== "true";
-      for (const other of buttons) other.ariaPressed = opens && other === control;
-      const at = context.toLowerCase().indexOf(term);
-      const [start, stop] = at < 0 ? [0, 0] : [at, at + term.length];
-      refill(passage, opens && [context.slice(0, start), html("mark", {}, context.slice(start, stop)), context.slice(stop)]);
-    });
-    return filled(control, { "aria-pressed": "false", dir: "auto" }, []);
-  });
-  return [html("div", { class: "terms", role: "group", "aria-label": "Terms that this side uses more" }, buttons), passage];
-}
-
-function labelFirst(unit, profile) {
-  const speakers = profile.labelFirst.map((id) => speakerIn(unit, id)).filter((speaker) => speaker);
-  return html("div", { class: "label-first" },
-    html("h3", {}, "To name the sides"),
-    html("p", {}, "Decide the stance of ", commaList(speakers.map(speakerLink)), "."),
-    note("Write it beside each in ", html("code", {}, "seeds.csv"), ". Then, in the run's folder, run ", html("code", { class: "command" }, page.labelCommand)),
-  );
-}
-
 function evidenceUsed(unit) {
   const rows = tables.readings.where("place", unit.index);
-  const columns = [textColumn("Evidence", "what"), textColumn("Use", "use"), textColumn("Weight", "weight")];
-  return rows.length > 0 && [
-    new Table({ title: html("h3", {}, "How the evidence was read"), rows, columns }).element,
-    note("A weight is in log-odds: how far this evidence moves a speaker towards a side."),
+  const columns = [
+    textColumn("Evidence", "what"),
+    textColumn("Use", "use"),
+    textColumn("Weight", "weight"),
   ];
+  return (
+    rows.length > 0 && [
+      new Table({ title: html("h3", {}, "How the evidence was read"), rows, columns }).element,
+      note(
+        "A link's weight compares it with links of other kinds. A prior's weight is the log-odds that it adds for a typical speaker.",
+      ),
+    ]
+  );
 }
 
 function overTime(unit) {
   if (!unit.periods) return null;
   const periods = tables.periods.where("place", unit.index);
   if (periods.length < unit.periods) {
-    return leftOut(`This report has no room for this ${page.noun}'s periods.`, ...exportWords(unit));
+    return leftOut(
+      `This report has no room for this ${page.noun}'s periods.`,
+      ...exportWords(unit),
+    );
   }
-  const switches = tables.switches.where("place", unit.index).map((row) => ({ ...row, ...tables.speakers.row(row.node) }));
-  const periodColumns = [textColumn("Period", "period"), polarisationColumn, numberColumn("Speakers", "speakers"), sidesColumn(() => unit)];
-  const switchColumns = [speakerColumn, textColumn("Period", "period"), numberColumn("Probability", "probability", decimal)];
+  const switches = tables.switches
+    .where("place", unit.index)
+    .map((row) => ({ ...row, ...tables.speakers.row(row.node) }));
+  const periodColumns = [
+    textColumn("Period", "period"),
+    polarisationColumn,
+    numberColumn("Speakers", "speakers"),
+    sidesColumn(() => unit),
+  ];
+  const switchColumns = [
+    speakerColumn,
+    textColumn("Period", "period"),
+    textColumn("Change", "change"),
+    numberColumn("Probability", "probability", decimal),
+  ];
   return [
-    html("div", { class: "time" }, sizesOverTime(unit, periods), polarisationOverTime(unit, periods)),
-    new Table({ title: html("h3", {}, "Periods"), rows: periods, columns: periodColumns, pageSize: 6 }).element,
+    html(
+      "div",
+      { class: "time" },
+      sizesOverTime(unit, periods),
+      polarisationOverTime(unit, periods),
+    ),
+    new Table({
+      title: html("h3", {}, "Periods"),
+      rows: periods,
+      columns: periodColumns,
+      pageSize: 6,
+    }).element,
     switches.length > 0
-      ? new Table({ title: html("h3", {}, "Who changed sides"), rows: switches, columns: switchColumns, pageSize: 6 }).element
+      ? new Table({
+          title: html("h3", {}, "Who changed sides"),
+          rows: switches,
+          columns: switchColumns,
+          pageSize: 6,
+        }).element
       : note("Nobody changed sides by more than noise explains."),
   ];
 }
 
 function alignment(unit) {
   const rows = tables.alignment.where("place", unit.index);
-  const other = (row) => (row.other_place === null ? row.label : debateLink(units[row.other_place]));
+  const other = (row) =>
+    row.other_place === null ? row.label : debateLink(units[row.other_place]);
   const columns = [
     { ...textColumn(`Other ${page.noun}`, "label"), cell: other },
-    intervalColumn("Agreement", "agreement", [-1, 1]),
+    intervalColumn("Agreement", "agreement"),
+    {
+      ...textColumn("Sides here=there", "pairing"),
+      cell: (row) => row.agreement_low * row.agreement_high > 0 && row.pairing,
+    },
     numberColumn("Shared speakers", "shared_speakers"),
   ];
   return [
     rows.length > 0 && [
-      new Table({ title: html("h3", {}, "Do the same people line up?"), rows, columns, pageSize: 6 }).element,
-      note("At 1, side A here is side A there. At −1 it is side B there, and at 0 the two divides are unrelated."),
+      new Table({
+        title: html("h3", {}, "Do the same people line up?"),
+        rows,
+        columns,
+        pageSize: 6,
+      }).element,
+      note("At 0 the two divides are unrelated. At 1 or −1 they part the shared speakers alike."),
     ],
-    rows.length < unit.pairs && leftOut(`${whole(rows.length)} of its ${whole(unit.pairs)} alignments are here.`, ...exportWords(unit)),
+    rows.length < unit.pairs &&
+      leftOut(
+        `${whole(rows.length)} of its ${whole(unit.pairs)} alignments are here.`,
+        ...exportWords(unit),
+      ),
   ];
 }
 
@@ -180,7 +220,10 @@ function speakersTable(unit, speakers) {
     ],
     columns: [
       speakers.some((speaker) => speaker.name)
-        ? { ...speakerColumn, copied: { titles: ["Speaker", "Name"], values: (row) => [row.speaker, row.name] } }
+        ? {
+            ...speakerColumn,
+            copied: { titles: ["Speaker", "Name"], values: (row) => [row.speaker, row.name] },
+          }
         : speakerColumn,
       { ...textColumn("Side", "side"), cell: ({ side }) => side && [dot(unit, side), side] },
       textColumn("Stance", "stance"),

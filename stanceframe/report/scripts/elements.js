@@ -61,17 +61,24 @@ function leftOut(sentence, ...words) {
   return html("p", { class: "note left-out" }, sentence, " In the run's folder, run ", command);
 }
 
-const exportWords = (unit) => ["export", ".", `debate-${unit.index + 1}.html`, `--unit=${unit.unit}`];
+const exportWords = (unit) => [
+  "export",
+  ".",
+  `debate-${unit.index + 1}.html`,
+  `--unit=${unit.unit}`,
+];
 
-/** A table column with an estimate and its interval, as numbers and as a mark on a scale. */
-function intervalColumn(title, name, [least, most]) {
+/** A table column with an estimate and its interval, as numbers and as a mark from -1 to 1. */
+function intervalColumn(title, name) {
   const width = 96;
-  const x = (value) => 4 + ((width - 8) * (Math.min(most, Math.max(least, value)) - least)) / (most - least);
+  const x = (value) => width / 2 + (width / 2 - 4) * value;
   const parts = (row) => [row[name], row[`${name}_low`], row[`${name}_high`]];
   const cell = (row) => {
     const [value, low, high] = parts(row);
     if (value === null) return "";
-    const mark = svg("svg", { class: "interval", width, height: 14, "aria-hidden": "true" },
+    const mark = svg(
+      "svg",
+      { class: "interval", width, height: 14, "aria-hidden": "true" },
       svg("path", { class: "scale", d: `M4 7H${width - 4}M${x(0)} 1V13` }),
       svg("path", { d: `M${x(low ?? value)} 7H${x(high ?? value)}` }),
       svg("circle", { cx: x(value), cy: 7, r: 3 }),
@@ -83,15 +90,22 @@ function intervalColumn(title, name, [least, most]) {
   return { title, value: (row) => row[name], cell, copied };
 }
 
-const polarisationColumn = intervalColumn("Polarisation", "polarisation", [-0.2, 1]);
+const polarisationColumn = intervalColumn("Polarisation", "polarisation");
 
 /** A table column with a bar that the sides share by their sizes. */
 function sidesColumn(unitOf) {
   const part = (row, [side, size]) =>
     html("i", { style: `flex-grow: ${size}; background: ${colour(unitOf(row), side)}` });
-  const value = (row) => sideSizes(row).map(([side, size]) => `${side} ${whole(size)}`).join(", ");
+  const value = (row) =>
+    sideSizes(row)
+      .map(([side, size]) => `${side} ${whole(size)}`)
+      .join(", ");
   const cell = (row) => [
-    html("span", { class: "split" }, sideSizes(row).map((size) => part(row, size))),
+    html(
+      "span",
+      { class: "split" },
+      sideSizes(row).map((size) => part(row, size)),
+    ),
     html("small", {}, value(row)),
   ];
   return { title: "Sides", value, cell };

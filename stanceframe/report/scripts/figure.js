@@ -33,7 +33,12 @@ function flow(items, width, gap) {
 /** A chart with all that a reader needs who sees it apart from the report. */
 function standalone(unit, title, drawing, legend) {
   const { width, height } = drawing.viewBox.baseVal;
-  const lines = (words) => flow(words.split(" ").map((word) => ({ text: word })), width, 4);
+  const lines = (words) =>
+    flow(
+      words.split(" ").map((word) => ({ text: word })),
+      width,
+      4,
+    );
   const blocks = [
     lines(`${title}: ${unit.label}`),
     ...(unit.verdict === "two" ? [] : [lines(unit.verdict_sentence)]),
@@ -54,7 +59,9 @@ function standalone(unit, title, drawing, legend) {
 
 async function save(sheet, name, format) {
   // XML allows neither control characters nor halves of a surrogate pair.
-  const source = new XMLSerializer().serializeToString(sheet).replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ");
+  const source = new XMLSerializer()
+    .serializeToString(sheet)
+    .replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ");
   let href = `data:image/svg+xml,${encodeURIComponent(source)}`;
   if (format === "png") {
     const image = html("img", { src: href });
@@ -71,12 +78,21 @@ function figure(unit, { title, drawing, caption, legend = [], savedLegend = lege
   filled(drawing, { role: "img", "aria-label": title }, []);
   const saver = (format) => {
     const name = `${kind}-${unit.index + 1}`;
-    const control = button(format.toUpperCase(), () => save(standalone(unit, title, drawing, savedLegend), name, format));
+    const control = button(format.toUpperCase(), () =>
+      save(standalone(unit, title, drawing, savedLegend), name, format),
+    );
     return filled(control, { "aria-label": `Save “${title}” as ${format.toUpperCase()}` }, []);
   };
   const entry = (item) =>
-    html("li", {}, svg("svg", { viewBox: "0 -7 18 14", width: 18, height: 14 }, item.mark()), item.text);
-  return html("figure", { class: kind },
+    html(
+      "li",
+      {},
+      svg("svg", { viewBox: "0 -7 18 14", width: 18, height: 14 }, item.mark()),
+      item.text,
+    );
+  return html(
+    "figure",
+    { class: kind },
     html("div", { class: "bar" }, html("h3", {}, title), saver("svg"), saver("png")),
     html("div", { class: "canvas" }, drawing),
     legend.length > 0 && html("ul", { class: "legend" }, legend.map(entry)),

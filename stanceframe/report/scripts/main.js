@@ -1,8 +1,11 @@
 // The address says what is shown, so Back, reloading and bookmarks need nothing more.
 
-const [debatesPart, debatePart, speakerPart, finder] = ["debates", "debate", "speaker", "finder"].map(
-  (id) => document.getElementById(id),
-);
+const [debatesPart, debatePart, speakerPart, finder] = [
+  "debates",
+  "debate",
+  "speaker",
+  "finder",
+].map((id) => document.getElementById(id));
 const debates = units.length > 1 ? debatesTable() : null;
 // `opener` had the keyboard's focus before the panel took it.
 const shown = { unit: null, speakers: null, opener: null };
@@ -49,7 +52,9 @@ function route() {
     if (named) goToDebate();
   }
   showSpeaker(unit, speaker);
-  document.title = [speaker && nameOf(speaker), unit.label, "stanceframe"].filter((part) => part).join(" · ");
+  document.title = [speaker && nameOf(speaker), unit.label, "stanceframe"]
+    .filter((part) => part)
+    .join(" · ");
 }
 
 if (debates) {

@@ -18,7 +18,9 @@ function everyone() {
 function matches(query) {
   people ??= everyone();
   const rank = ({ text }) => -text.includes(`\n${query}\n`) - text.includes(`\n${query}`);
-  return people.filter(({ text }) => text.includes(query)).sort((one, other) => rank(one) - rank(other));
+  return people
+    .filter(({ text }) => text.includes(query))
+    .sort((one, other) => rank(one) - rank(other));
 }
 
 function enableFinder(form, shownUnit) {
@@ -28,17 +30,31 @@ function enableFinder(form, shownUnit) {
     const first = tables.speakers.row(index);
     const speaker = speakerIn(shownUnit(), first.speaker) ?? first;
     const unit = units[speaker.place];
-    const where = [dot(unit, speaker.side), speaker.side ? `side ${speaker.side} in ` : "no side in ", html("bdi", {}, unit.label)];
+    const where = [
+      dot(unit, speaker.side),
+      speaker.side ? `side ${speaker.side} in ` : "no side in ",
+      html("bdi", {}, unit.label),
+    ];
     return html("li", {}, speakerLink(speaker), html("small", {}, where));
   };
   const search = () => {
     const query = foldQuery(input.value);
     const found = query ? matches(query) : [];
     refill(list, found.slice(0, MATCHES_SHOWN).map(entry));
-    refill(status,
+    refill(
+      status,
       query && found.length === 0 && "Nobody here has that name.",
-      found.length > MATCHES_SHOWN && `${MATCHES_SHOWN} of ${whole(found.length)} matches; type more to narrow them.`,
-      query && missing > 0 && leftOut("Some speakers did not fit in this report.", "explain", ".", "--", input.value.trim()),
+      found.length > MATCHES_SHOWN &&
+        `${MATCHES_SHOWN} of ${whole(found.length)} matches; type more to narrow them.`,
+      query &&
+        missing > 0 &&
+        leftOut(
+          "Some speakers did not fit in this report.",
+          "explain",
+          ".",
+          "--",
+          input.value.trim(),
+        ),
     );
   };
   input.oninput = search;
@@ -59,7 +75,9 @@ function speakerPanel(unit, speaker, close) {
   const switches = tables.switches.where("node", speaker.index);
   const explainWords = ["explain", ".", `--unit=${unit.unit}`, "--", speaker.speaker];
   return [
-    html("div", { class: "head" },
+    html(
+      "div",
+      { class: "head" },
       filled(button("×", close), { class: "close", "aria-label": "Close" }, []),
       html("h2", { tabindex: -1, dir: "auto" }, nameOf(speaker)),
       html("p", { class: "headline" }, dot(unit, speaker.side), speaker.headline),
@@ -67,11 +85,20 @@ function speakerPanel(unit, speaker, close) {
     ),
     speaker.name && note("Id: ", html("bdi", {}, speaker.speaker)),
     html("p", { class: "reasons" }, speaker.notes.replaceAll("\n", " ")),
-    switches.map((row) => html("p", {}, `They changed sides in ${row.period} (probability ${decimal(row.probability)}).`)),
+    switches.map((row) =>
+      html(
+        "p",
+        {},
+        `They changed sides ${row.change ?? ""} in ${row.period} (probability ${decimal(row.probability)}).`,
+      ),
+    ),
     speaker.partners === null
       ? leftOut("Only the most central speakers have their evidence here.", ...explainWords)
       : [evidenceOf(speaker), tiesOf(unit, speaker)],
-    samples.length > 0 && [html("h3", {}, "Some of their posts"), samples.map((content) => quotation(content))],
+    samples.length > 0 && [
+      html("h3", {}, "Some of their posts"),
+      samples.map((content) => quotation(content)),
+    ],
     otherDebates(speaker),
   ];
 }
@@ -80,42 +107,68 @@ function speakerPanel(unit, speaker, close) {
 function lines(kind, title, valueTitle, rows) {
   const line = ([head, value, detail]) =>
     html("li", {}, html("span", {}, head), html("b", {}, value), html("small", {}, detail));
-  return rows.length > 0 && [
-    html("h3", {}, title, html("small", {}, valueTitle)),
-    html("ul", { class: `lines ${kind}` }, rows.map(line)),
-  ];
+  return (
+    rows.length > 0 && [
+      html("h3", {}, title, html("small", {}, valueTitle)),
+      html("ul", { class: `lines ${kind}` }, rows.map(line)),
+    ]
+  );
 }
 
 function evidenceOf(speaker) {
   const rows = tables.evidence.where("node", speaker.index);
-  return lines("evidence", "Evidence", "points to", rows.map((row) => [row.description, row.points_to, row.strength]));
+  return lines(
+    "evidence",
+    "Evidence",
+    "points to",
+    rows.map((row) => [row.description, row.points_to, row.strength]),
+  );
 }
 
 function tiesOf(unit, speaker) {
   const ties = tables.ties.where("node", speaker.index);
   const line = (tie) => {
-    const partner = tie.partner < tables.speakers.length ? speakerLink(tables.speakers.row(tie.partner)) : tie.label;
-    const weight = tie.weight ? `${tie.weight > 0 ? "opposition" : "support"} ${decimal(Math.abs(tie.weight))}` : "no weight";
+    const partner =
+      tie.partner < tables.speakers.length
+        ? speakerLink(tables.speakers.row(tie.partner))
+        : tie.label;
+    const weight = tie.weight
+      ? `${tie.weight > 0 ? "opposition" : "support"} ${decimal(Math.abs(tie.weight))}`
+      : "no weight";
     const side = tie.side ? `side ${tie.side}` : "no side";
-    return [[dot(unit, tie.side), partner], tie.points_to, `${side}; ${tie.interactions}; ${weight}`];
+    return [
+      [dot(unit, tie.side), partner],
+      tie.points_to,
+      `${side}; ${tie.interactions}; ${weight}`,
+    ];
   };
-  const title = ties.length < speaker.partners ? `Heaviest of ${whole(speaker.partners)} ties` : "Ties";
+  const title =
+    ties.length < speaker.partners ? `Heaviest of ${whole(speaker.partners)} ties` : "Ties";
   return lines("ties", title, "points to", ties.map(line));
 }
 
 function otherDebates(speaker) {
-  const others = tables.speakers.where("speaker", speaker.speaker).filter((row) => row.place !== speaker.place);
+  const others = tables.speakers
+    .where("speaker", speaker.speaker)
+    .filter((row) => row.place !== speaker.place);
   const line = (row) => {
     const unit = units[row.place];
     const detail = unit.verdict === "two" ? row.headline : `${row.headline}; ${unit.verdict_name}`;
     return [[dot(unit, row.side), debateLink(unit, row)], row.side, detail];
   };
-  const list = (rows) => lines("elsewhere", `In ${counted(others.length, `other ${page.noun}`)}`, "side", rows.map(line));
+  const list = (rows) =>
+    lines(
+      "elsewhere",
+      `In ${counted(others.length, `other ${page.noun}`)}`,
+      "side",
+      rows.map(line),
+    );
   const showAll = () => {
     refill(holder, list(others));
     holder.querySelectorAll("a")[OTHER_DEBATES_SHOWN].focus();
   };
-  const more = others.length > OTHER_DEBATES_SHOWN && button(`Show all ${whole(others.length)}`, showAll);
+  const more =
+    others.length > OTHER_DEBATES_SHOWN && button(`Show all ${whole(others.length)}`, showAll);
   const holder = html("div", {}, list(others.slice(0, OTHER_DEBATES_SHOWN)), more);
   return holder;
 }

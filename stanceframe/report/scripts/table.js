@@ -30,7 +30,9 @@ class Table {
     this.copier = button("Copy rows", () => this.copy());
     const controls = filters.map((filter) => filter.control);
     const turning = rows.length > pageSize && [this.status, this.previous, this.next];
-    this.element = html("div", { class: "table" },
+    this.element = html(
+      "div",
+      { class: "table" },
       html("div", { class: "bar", oninput: () => this.update() }, title, controls, this.copier),
       html("table", { class: "rows" }, html("thead", {}, html("tr", {}, this.headings)), this.body),
       html("div", { class: "pager" }, turning || (filters.length > 0 && this.status)),
@@ -72,9 +74,14 @@ class Table {
     if (first < 0 || (first > 0 && first >= this.kept.length)) return;
     this.first = first;
     this.shown = this.kept.slice(first, first + this.pageSize);
-    refill(this.body, this.shown.map((row) => this.line(row)));
+    refill(
+      this.body,
+      this.shown.map((row) => this.line(row)),
+    );
     const last = first + this.shown.length;
-    this.status.textContent = last ? `${whole(first + 1)}–${whole(last)} of ${whole(this.kept.length)}` : "No match";
+    this.status.textContent = last
+      ? `${whole(first + 1)}–${whole(last)} of ${whole(this.kept.length)}`
+      : "No match";
     // A button that is really disabled would drop the keyboard's focus.
     this.previous.ariaDisabled = first === 0;
     this.next.ariaDisabled = last === this.kept.length;
@@ -111,12 +118,16 @@ class Table {
 
   async copy() {
     const titles = this.columns.flatMap((column) => column.copied?.titles ?? column.title);
-    const values = (row) => this.columns.flatMap((column) => (column.copied?.values ?? column.value)(row));
-    const lines = [titles, ...this.kept.map(values)].map((line) => line.map(spreadsheetCell).join("\t"));
-    this.copier.textContent = await navigator.clipboard?.writeText(`${lines.join("\n")}\n`).then(
-      () => `Copied ${counted(this.kept.length, "row")}`,
-      () => null,
-    ) ?? "The browser refused to copy";
+    const values = (row) =>
+      this.columns.flatMap((column) => (column.copied?.values ?? column.value)(row));
+    const lines = [titles, ...this.kept.map(values)].map((line) =>
+      line.map(spreadsheetCell).join("\t"),
+    );
+    this.copier.textContent =
+      (await navigator.clipboard?.writeText(`${lines.join("\n")}\n`).then(
+        () => `Copied ${counted(this.kept.length, "row")}`,
+        () => null,
+      )) ?? "The browser refused to copy";
   }
 }
 
@@ -133,6 +144,7 @@ function searchFilter(label, textOf) {
 function choiceFilter(label, name, choices) {
   const options = choices.map(([text]) => html("option", {}, text));
   const control = html("select", { "aria-label": label }, options);
-  const test = () => (row) => !control.selectedIndex || row[name] === choices[control.selectedIndex][1];
+  const test = () => (row) =>
+    !control.selectedIndex || row[name] === choices[control.selectedIndex][1];
   return { control, test };
 }
