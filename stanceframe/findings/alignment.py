@@ -16,6 +16,7 @@ FEWEST_SHARED = 5
 # Pairs grow as the square of this.
 MOST_UNITS = 200
 _TAIL = 0.025
+_PLACES = 4
 # Smaller log-odds are no evidence: they may be only a trace of where the beliefs started.
 _LEAST_LOG_ODDS = 0.05
 
@@ -67,6 +68,7 @@ def alignment_table(
     with np.errstate(divide="ignore", invalid="ignore"):
         scores = np.where(has_two, _phi(counts[:, :2, :2]), np.nan)
         scores[:, ~has_two] = _cramers_v(counts[~has_two])
+    scores = scores.round(_PLACES) + 0.0
     pairing = pl.Series(np.where(scores[0] < 0, "A=B B=A", "A=A B=B"))
     if not has_two.all():
         pairing.scatter(np.flatnonzero(~has_two), list(map(_best_pairing, counts[~has_two])))
@@ -100,25 +102,26 @@ def _cross_tables(sides: pl.DataFrame, units: pl.Series) -> tuple[np.ndarray, Fl
 
 
 def _phi(counts: Floats) -> Floats:
-    """The correlation of two sides with two, and its interval.
+    """The correlation of two sides with two, and its interval, which is even on Fisher's scale."""
+    phi = _correlation(counts)[0]
+    # Half a speaker in each cell keeps the interval open where a cell is empty.
+    centre, error = _correlation(counts + 0.5)
+    reach = -ndtri(_TAIL) * error / (1 - centre**2)
+    low, high = np.arctanh(np.sort([centre, phi.clip(-1, 1)], axis=0))
+    return np.where(np.isnan(phi), np.nan, [phi, np.tanh(low - reach), np.tanh(high + reach)])
 
-    The interval is the odds ratio's, turned into correlations at the same sizes of the sides.
-    """
-    total = counts.sum(axis=(1, 2))
-    one, other = counts[:, 0].sum(axis=1) / total, counts[:, :, 0].sum(axis=1) / total
-    # Haldane's half keeps an empty cell finite.
-    cells = counts.reshape(-1, 4) + 0.5
-    log_ratio = np.log(cells) @ [1, -1, -1, 1]
-    margin = -ndtri(_TAIL) * np.sqrt((1 / cells).sum(axis=1))
-    ratios = np.exp([log_ratio - margin, log_ratio + margin])
-    # Plackett's share of speakers on both first sides, in a form that holds at a ratio of 1.
-    base = 1 + (one + other) * (ratios - 1)
-    root = np.sqrt(base**2 - 4 * ratios * (ratios - 1) * one * other)
-    low, high = 2 * ratios * one * other / (base + root)
-    both = counts[:, 0, 0] / total
-    shares = np.array([both, np.minimum(low, both), np.maximum(high, both)])
-    spread = np.sqrt(one * (1 - one) * other * (1 - other))
-    return np.where(spread > 0, (shares - one * other) / spread, np.nan).clip(-1, 1)
+
+def _correlation(counts: Floats) -> tuple[Floats, Floats]:
+    """For tables of two by two, the correlation and its standard error by the delta method."""
+    total = counts.sum(axis=(1, 2), keepdims=True)
+    shares = counts / total
+    rows, columns = shares.sum(axis=2, keepdims=True), shares.sum(axis=1, keepdims=True)
+    # Each side's standard score.
+    one = np.sqrt(rows[:, ::-1] / rows) * [[1], [-1]]
+    other = np.sqrt(columns[:, :, ::-1] / columns) * [1, -1]
+    phi = (shares * one * other).sum(axis=(1, 2), keepdims=True)
+    influence = one * other - phi * (one**2 + other**2) / 2
+    return phi.ravel(), np.sqrt((shares * influence**2 / total).sum(axis=(1, 2)))
 
 
 def _cramers_v(counts: Floats) -> Floats:

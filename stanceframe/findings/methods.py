@@ -17,7 +17,7 @@ from stanceframe.plugin.options import options_of
 from stanceframe.plugin.registry import installed
 
 _READINGS = {"support": "read as support", "oppose": "read as opposition", "ignored": "ignored"}
-_DECIDERS = {"data": "as the data showed", "default": "by default", "user": "by our setting"}
+_DECIDERS = {"data": "learnt from the data", "default": "by default", "user": "as we set"}
 _VERDICTS = {
     "two": "two camps",
     "several": "more than two camps",
@@ -114,7 +114,7 @@ class _Writer:
         ):
             ways = rows.group_by("reading", "decided_by").len().drop_nulls()
             told = [
-                f"{_READINGS[reading]} in {_some(count, 'unit')} {_DECIDERS[decider]}"
+                f"{_READINGS[reading]} in {_some(count, 'unit')} ({_DECIDERS[decider]})"
                 for reading, decider, count in ways.sort(-pl.col("len").cast(int), pl.all()).rows()
             ]
             yield f"Links of the kind `{kind}` were {_listed(told)}."
