@@ -16,7 +16,9 @@ _LONGEST_NAME = 64
 # What each slot's sample component does, and the keywords of its descriptor.
 _SAMPLES = {
     "reader": ("Posts in a tab-separated file that starts with a mark.", ""),
+    "scope": ("Threads that were opened in one period debate one question.", ""),
     "builder": ("A longer reply weighs more.", 'needs=("text",)'),
+    "prior": ("Those who use a slogan tend to be on one side.", 'needs=("text",)'),
     "reducer": ("Speakers with enough partners.", ""),
     "solver": ("Moves one node at a time to the side that cuts more.", 'gives=("sides",)'),
     "rounder": ("The sign along the vector of the best-connected speaker.", ""),

@@ -12,7 +12,7 @@ import stanceframe
 from stanceframe.plugin.descriptor import SLOTS
 from stanceframe.plugin.options import fill_options, options_of
 from stanceframe.plugin.registry import UNPACKAGED
-from stanceframe.testing import corpora, readers, relations, splitting
+from stanceframe.testing import corpora, readers, relations, scopes, splitting
 from stanceframe.testing.comparing import expect_same, snapshot
 from stanceframe.testing.subject import Subject, check, expect
 
@@ -66,7 +66,6 @@ def same_seed(subject: Subject) -> None:
 
 
 def _usual_call(subject: Subject) -> tuple[dict[str, Any], Callable[..., Any]]:
-    [module] = [
-        each for each in (readers, corpora, splitting, relations) if subject.slot in each.SLOTS
-    ]
+    modules = readers, scopes, corpora, splitting, relations
+    [module] = [each for each in modules if subject.slot in each.SLOTS]
     return module.usual_inputs(subject), module.call

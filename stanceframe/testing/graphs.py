@@ -1,14 +1,17 @@
 """The small graphs that the checks use."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
 from stanceframe.data.arrays import Floats, Sides, Vectors, offsets_of
 from stanceframe.data.graph import Graph
 
 _SIZES = (5, 9, 4, 8, 7, 6)
+_CLIQUE = 4
 
 
 def no_edge() -> Graph:
@@ -50,6 +53,17 @@ def planted(signed: bool = False) -> tuple[Graph, Sides]:
     weights = -weights * sides[lower] * sides[higher]
     graph = Graph.from_edges(len(sides), lower, higher, weights if signed else weights.clip(0))
     return graph, sides[graph.nodes]
+
+
+def allies(count: int) -> tuple[Graph, Sides]:
+    """Copies of two friendly cliques with one edge between, with masses; and the two cliques."""
+    pairs = [*combinations(range(_CLIQUE), 2), *combinations(range(_CLIQUE, 2 * _CLIQUE), 2)]
+    graph = copies(count, [*pairs, (0, _CLIQUE)], -1.0)
+    masses = graph.degrees / np.sqrt(graph.sum_by_part(graph.degrees))[graph.part_of]
+    blocks = csr_array((masses, (np.arange(graph.n_nodes), graph.part_of)))
+    return replace(graph, masses=blocks), np.tile(
+        np.repeat(np.array([1, -1], np.int8), _CLIQUE), count
+    )
 
 
 def scattered(graph: Graph) -> Vectors:

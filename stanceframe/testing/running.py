@@ -9,16 +9,16 @@ from unittest import SkipTest
 
 from stanceframe.config.composition import choose
 from stanceframe.errors import ComponentError, StanceframeError, UsageError
-from stanceframe.plugin.descriptor import SLOTS, Descriptor, require
+from stanceframe.plugin.descriptor import LIST_SLOTS, SLOTS, Descriptor, require
 from stanceframe.plugin.options import options_of
 from stanceframe.plugin.registry import installed
 from stanceframe.plugin.slots import Component
-from stanceframe.testing import common, corpora, readers, relations, solvers, splitting
+from stanceframe.testing import common, corpora, readers, relations, scopes, solvers, splitting
 from stanceframe.testing.subject import Check, Subject
 
 CHECKS = [
     check
-    for module in (common, readers, corpora, solvers, splitting, relations)
+    for module in (common, readers, scopes, corpora, solvers, splitting, relations)
     for check in vars(module).values()
     if isinstance(check, Check)
 ]
@@ -67,8 +67,7 @@ class Case:
             required = {name for name, each in options_of(implementation).items() if each.required}
             if not required or required - given.keys():
                 given = implementation.example_options(folder) | given
-        # An extractor's options are typed under its own name.
-        prefix = f"features.{self.subject.partition('=')[2]}" * (self.slot == "features")
+        prefix = self.subject.replace("=", ".") if self.slot in LIST_SLOTS else ""
         choice = choose(self.slot, self.component, given, prefix)
         if sample is not None and not Path(sample).exists():
             raise UsageError(f"{sample}: no such file or folder")

@@ -1,5 +1,7 @@
 """The checks for reducers, rounders and propagators, and those that solvers share with them."""
 
+from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,8 @@ from stanceframe.testing.comparing import expect_same, snapshot
 from stanceframe.testing.subject import Subject, check, expect
 
 SLOTS = ("reducer", "solver", "rounder", "propagator")
+
+_METHODS = {"reducer": "reduce", "solver": "solve", "rounder": "round", "propagator": "propagate"}
 
 
 def usual_inputs(subject: Subject, graph: Graph | None = None) -> dict[str, Any]:
@@ -26,6 +30,8 @@ def usual_inputs(subject: Subject, graph: Graph | None = None) -> dict[str, Any]
 def call(subject: Subject, graph: Graph, vectors: Any = None, sides: Any = None) -> Any:
     """The component's answer, which must have the form that its slot demands."""
     component, context = subject.component, subject.context()
+    if subject.slot in ("solver", "rounder") and "masses" not in subject.needs:
+        graph = graph.with_masses_as_edges()
     if subject.slot == "reducer":
         kept = np.asarray(with_rows(component.reduce_batch(graph, context), graph.n_nodes))
         expect(kept.dtype == np.bool_ and kept.ndim == 1, "it gave no True or False for each node")
@@ -53,16 +59,67 @@ def no_edge(subject: Subject) -> None:
 @check("two-parts", *SLOTS)
 def two_parts(subject: Subject) -> None:
     """A part gets the same answer alone as beside others, so batches change no result."""
+    _expect_same_by_part(
+        subject,
+        lambda part, own: call(subject, part, **own),
+        "a part's answer depends on the others; use its own seed",
+    )
+
+
+@check("one-graph", *SLOTS)
+def one_graph(subject: Subject) -> None:
+    """Its method for one graph gives the answer of its batch method."""
+    method = getattr(subject.component, _METHODS[subject.slot])
+    _expect_same_by_part(
+        subject,
+        lambda part, own: method(part, *own.values(), subject.context(int(part.seeds[0]))),
+        f"{_METHODS[subject.slot]} and its batch method disagree",
+    )
+
+
+@check("subclass", *SLOTS)
+def subclass(subject: Subject) -> None:
+    """A subclass that overrides the method for one graph is called, and can call `super()`."""
+    name, parent, graphs_seen = _METHODS[subject.slot], type(subject.component), []
+
+    def override(self: Any, graph: Graph, *rest: Any) -> Any:
+        graphs_seen.append(graph)
+        return getattr(super(type(self), self), name)(graph, *rest)
+
+    child = copy(subject.component)
+    object.__setattr__(child, "__class__", type("Child", (parent,), {name: override}))
+    inputs = usual_inputs(subject)
+    getattr(child, f"{name}_batch")(*inputs.values(), subject.context())
+    expect(len(graphs_seen) == inputs["graph"].n_parts, f"an override of {name} is passed over")
+
+
+@check("masses", *SLOTS)
+def masses(subject: Subject) -> None:
+    """It answers for a graph of allies. If it asks for the masses, they part two cliques."""
+    subject.skip_unless_signed()
+    graph, cliques = graphs.allies(count=4)
+    inputs = usual_inputs(subject, graph)
+    if subject.slot == "rounder":
+        inputs["vectors"] = np.outer(cliques, [0.6, 0.8])
+    answer = _by_node(call(subject, **inputs))
+    if "masses" in subject.needs and subject.slot in ("solver", "rounder"):
+        cosines = np.sum(answer * answer[graph.offsets[graph.part_of]], axis=1)
+        expect((cosines < 0).any(), "it put all allies on one side; count graph.masses in")
+
+
+def _expect_same_by_part(
+    subject: Subject, answer: Callable[[Graph, dict[str, Any]], Any], otherwise: str
+) -> None:
     inputs = usual_inputs(subject)
     graph: Graph = inputs.pop("graph")
     together = _by_node(call(subject, graph, **inputs))
     for index, part in enumerate(graph.parts()):
         nodes = slice(*graph.offsets[index : index + 2])
         own = {name: each[nodes].copy() for name, each in inputs.items()}
-        alone, beside = _by_node(call(subject, part, **own)), together[nodes]
+        alone, beside = _by_node(answer(part, own)), together[nodes]
         # Turning all the vectors, or swapping the sides, changes nothing.
         one, other = [snapshot(each @ each.T) for each in (alone, beside)]
-        expect_same(one, other, "a part's answer depends on the others; use its own seed", 1e-3)
+        expect_same(one, other, otherwise, 1e-3)
 
 
 def _by_node(answer: Any) -> Any:

@@ -30,6 +30,12 @@ def test_the_command_takes_options_and_an_input(cli, tmp_path):
     assert "did you mean 'sdp'" in cli("plugin", "check", "spd").err
 
 
+def test_a_priors_options_stand_under_its_name(cli, tmp_path):
+    (path := tmp_path / "known.csv").write_text("speaker,stance\nvan_driver,con\n")
+    assert cli("plugin", "check", "prior=seeds", f"prior.seeds.file={path}").code == 0
+    assert "prior.seeds.OPTION" in cli("plugin", "check", "prior=seeds", f"prior.file={path}").err
+
+
 def test_a_name_is_checked_in_each_slot_that_has_it(cli):
     checks = cli("plugin", "check", "none", "--json").json["checks"]
     slots = {each["component"].partition("=")[0] for each in checks}

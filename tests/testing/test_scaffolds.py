@@ -17,6 +17,8 @@ from stanceframe.plugin.descriptor import SLOTS
 from stanceframe.scaffolding import scaffold
 from stanceframe.testing import run_checks
 
+READERS_OPTIONS = stanceframe.options_of(stanceframe.Reader)
+
 
 @pytest.mark.parametrize("slot", SLOTS)
 def test_the_scaffold_of_every_slot_passes_its_checks_and_works(slot, site, tmp_path):
@@ -25,7 +27,7 @@ def test_the_scaffold_of_every_slot_passes_its_checks_and_works(slot, site, tmp_
     site.announce(source.name)
     assert [each for each in run_checks("my-own") if each.status != "passed"] == []
     options = stanceframe.options_of(type(stanceframe.create(slot, "my-own")))
-    assert any(each.help for each in options.values() if each.name not in ("bots", "pool"))
+    assert any(each.help for each in options.values() if each.name not in READERS_OPTIONS)
 
     if slot in ("features", "classifier"):
         model = stanceframe.relations.train(EXAMPLE, **{slot: "my-own"})
@@ -35,6 +37,11 @@ def test_the_scaffold_of_every_slot_passes_its_checks_and_works(slot, site, tmp_
         assert stanceframe.compose(path, recipe="pooled").record["read_by"] == "my-own"
     else:
         assert stanceframe.evaluate(EXAMPLE, recipe="pooled", **{slot: "my-own"}).accuracy() > 0.7
+
+
+def test_a_prior_takes_20_lines(tmp_path):
+    [source] = scaffold("mine", "prior", tmp_path).glob("src/*/prior.py")
+    assert len(source.read_text().splitlines()) <= 20
 
 
 def test_the_tutorial_gives_a_good_solver_in_under_30_lines(site, tmp_path):

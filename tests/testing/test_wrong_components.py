@@ -9,14 +9,14 @@ import polars as pl
 import pytest
 
 import stanceframe as sf
-from stanceframe import Assessment, Interactions, Labels, Solution, Source
+from stanceframe import Assessment, Interactions, Labels, PriorScores, Solution, Source
 from stanceframe.testing import cases, run_checks
 from stanceframe.testing.running import CHECKS
 
 
 class Solver(sf.Solver):
     def solve(self, graph, context):
-        return sf.create("solver", "greedy").solve_batch(graph, context)
+        return sf.create("solver", "greedy").solve(graph, context)
 
 
 class Reducer(sf.Reducer):
@@ -37,6 +37,16 @@ class Propagator(sf.Propagator):
 class Builder(sf.Builder):
     def build(self, corpus, context):
         return Interactions.weigh(corpus, 1.0)
+
+
+class Scope(sf.Scope):
+    def group(self, conversations, posts, context):
+        return conversations.select("conversation_id", unit="conversation_id")
+
+
+class Prior(sf.Prior):
+    def score(self, interactions, beliefs, context):
+        return PriorScores(interactions.corpus.speakers["posts"].to_numpy() + 1.0)
 
 
 class Assessor(sf.Assessor):
@@ -78,11 +88,13 @@ class Reader(sf.Reader):
 
 
 POSTS = pl.LazyFrame({"id": ["1", "2"], "speaker": ["ann", "bob"], "reply_to": [None, "1"]})
-RIGHT = {each.slot: each for each in (Solver, Reducer, Rounder, Propagator, Builder)}
-RIGHT |= {each.slot: each for each in (Assessor, Labeler, Features, Classifier, Reader)}
+RIGHT = {each.slot: each for each in (Solver, Reducer, Rounder, Propagator, Builder, Prior)}
+RIGHT |= {each.slot: each for each in (Assessor, Labeler, Features, Classifier, Reader, Scope)}
 MAIN = {
     "reader": "read",
+    "scope": "group",
     "builder": "build",
+    "prior": "score",
     "reducer": "reduce_batch",
     "solver": "solve_batch",
     "rounder": "round_batch",
@@ -93,7 +105,7 @@ MAIN = {
     "classifier": "predict",
 }
 GRAPH_SLOTS = ("reducer", "solver", "rounder", "propagator")
-CORPUS_SLOTS = ("builder", "assessor", "labeler")
+CORPUS_SLOTS = ("builder", "prior", "assessor", "labeler")
 
 
 def having(slot, **members):
@@ -114,6 +126,10 @@ def other(answer):
     match answer:
         case Source():
             return Source(answer.table.reverse())
+        case pl.DataFrame():
+            return answer.with_columns(unit=pl.lit("one"))
+        case PriorScores():
+            return PriorScores(-answer.values)
         case Interactions():
             return answer.with_weights(2 * answer.weights)
         case Solution():
@@ -143,6 +159,8 @@ def scribble(answer, given, *_):
     match given:
         case tuple():
             given[0].write_text("ann")
+        case pl.DataFrame():
+            given[0, "posts"] = 0
         case sf.Graph():
             given.scales.setflags(write=True)
             given.scales[0] += 1
@@ -180,6 +198,10 @@ def fits_in_place(self, sample, context):
     return self
 
 
+def ignores_subclasses(cls):
+    pass
+
+
 def faults(slot):
     """The wrong component for each check. One that needs a descriptor comes as a function."""
     yield "interface", type("Stranger", (), {"slot": slot})
@@ -191,6 +213,12 @@ def faults(slot):
     if slot in GRAPH_SLOTS:
         yield "no-edge", crashes_if(slot, lambda graph, *_: not graph.n_edges)
         yield "two-parts", differs_if(slot, lambda graph: graph.n_parts > 1)
+        one, batch = MAIN[slot].removesuffix("_batch"), getattr(RIGHT[slot], MAIN[slot])
+        both = {MAIN[slot]: lambda *given: batch(*given), one: lambda *given: other(batch(*given))}
+        yield "one-graph", having(slot, **both)
+        yield "subclass", having(slot, __init_subclass__=ignores_subclasses)
+    if slot in ("reducer", "propagator"):
+        yield "masses", crashes_if(slot, lambda graph, *_: graph.masses is not None)
     if slot in ("reducer", "rounder"):
         yield "signed-weights", crashes_if(slot, lambda graph, *_: graph.weights.min() < 0)
     if slot in CORPUS_SLOTS:
@@ -199,6 +227,8 @@ def faults(slot):
         yield "no-replies", crashes_if(slot, lambda given, *_: not corpus_of(given).links.height)
         yield "fit-copies", having(slot, fit=fits_in_place)
         yield "units-apart", differs_if(slot, lambda given: corpus_of(given).units.height > 1)
+    if slot in CORPUS_SLOTS[1:]:
+        yield "other-links", crashes_if(slot, lambda given, *_: not corpus_of(given).posts.height)
     if slot in ("assessor", "labeler"):
         yield "no-vectors", crashes_if(slot, lambda _, split, *rest: split.vectors is None)
     if slot in ("features", "classifier"):
@@ -222,8 +252,23 @@ OWN_FAULTS = {
         "optimal": spoilt("solver", lambda found, _: replace(found, optimal=True)),
         "unit-vectors": solving(lambda graph: Solution(vectors=0.9 * greedy(graph)[:, None])),
         "declared-output": declaring(having("solver"), gives=("vectors",)),
+        "masses": declaring(having("solver"), needs=("masses",)),
     },
-    "rounder": {"opposite-vectors": spoilt("rounder", lambda sides, *_: np.abs(sides))},
+    "rounder": {
+        "opposite-vectors": spoilt("rounder", lambda sides, *_: np.abs(sides)),
+        "masses": declaring(differs_if("rounder", lambda _: True), needs=("masses",)),
+    },
+    "scope": {
+        "any-order": spoilt(
+            "scope",
+            lambda units, _, posts: units.with_columns(
+                pl.lit(posts.collect()["id"][0]).alias("unit")
+            ),
+        ),
+        "bare-posts": crashes_if("scope", lambda threads, _: threads.height == 1),
+        "no-posts": crashes_if("scope", lambda threads, _: not threads["posts"].sum()),
+    },
+    "prior": {"own-evidence": spoilt("prior", lambda _, given, beliefs: PriorScores(beliefs))},
     "propagator": {
         "keeps-sides": having("propagator", propagate=lambda _, graph, *rest: greedy(graph)),
         "follows-edges": spoilt("propagator", lambda sides, *_: np.where(sides, sides, 1)),
@@ -233,13 +278,18 @@ OWN_FAULTS = {
             "builder", lambda built, _: replace(built, table=built.table.with_columns(post=0))
         ),
         "declared-signs": spoilt("builder", lambda built, _: built.with_weights(-built.weights)),
+        "other-links": declaring(having("builder"), needs=("links",)),
     },
     "assessor": {
         "probabilities": spoilt(
             "assessor", lambda _, given, split: Assessment({"confidence": 50.0 * split.in_core})
-        )
+        ),
+        "output": having("assessor", conclude=lambda _, units, context: units.head(1)),
     },
-    "labeler": {"names-sides": spoilt("labeler", lambda labels, *_: Labels(abs(labels.stances)))},
+    "labeler": {
+        "names-sides": spoilt("labeler", lambda labels, *_: Labels(abs(labels.stances))),
+        "output": spoilt("labeler", lambda labels, *_: replace(labels, tables={"units": POSTS})),
+    },
     "features": {
         "saves": having(
             "features",
