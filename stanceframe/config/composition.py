@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from pydantic_core import to_jsonable_python
 
+from stanceframe.config.migrations import retirement
 from stanceframe.config.recipes import Recipe
 from stanceframe.config.settings import (
     RUN_SETTINGS,
@@ -91,6 +92,9 @@ def _with_inherited_facts(descriptor: Descriptor, implementation: type) -> Descr
 
 def _refuse_misplaced(chosen: Descriptor, strays: Iterable[str]) -> None:
     """Name the component that an option belongs to, as `trials` does to `rounder=hyperplane`."""
+    for name in sorted(strays):
+        if advice := retirement(f"{chosen.slot}.{name}", chosen.name):
+            raise UsageError(advice)
     for name, other in product(sorted(strays), installed().in_slot(chosen.slot)):
         try:
             has_it = name in options_of(other.load())
@@ -121,8 +125,9 @@ def _descriptor_of(slot: str, implementation: type) -> Descriptor:
 def merge_settings(recipe: Recipe, changes: Mapping[str, Any], usable: Iterable[str]) -> Settings:
     """The recipe with the user's changes, each of which must start with a `usable` name."""
     flat, usable = flatten(changes), tuple(usable)
-    labels = flat.pop("labels", None) if "prior" in usable else None
     for key in recipe.settings | flat:
+        if key == "labels" and "prior" in usable:
+            continue
         head, dot, _ = key.partition(".")
         if head not in SETTING_NAMES:
             raise unknown("setting", head, usable)
@@ -130,14 +135,14 @@ def merge_settings(recipe: Recipe, changes: Mapping[str, Any], usable: Iterable[
             raise UsageError(f"{key} has no use here; the settings are {', '.join(usable)}")
         if dot and head in RUN_SETTINGS:
             raise UsageError(f"{head} has no options; write {head}=VALUE")
-    if labels is not None:
-        priors = overlay(recipe.settings, flat)["prior"]
-        flat |= {"prior": extended(priors, "seeds"), "prior.seeds.file": labels}
-        flat |= {"labeler": "seeds", "labeler.file": labels}
+    merged = overlay(recipe.settings, flat)
+    unfilled = recipe.settings | dict.fromkeys(recipe.withheld, "")
     for key in recipe.withheld:
-        if key not in flat and key.partition(".")[0] in set(usable) - set(flat):
+        # It is not missed once its component has been replaced.
+        is_needed = key.partition(".")[0] in usable and key in overlay(unfilled, flat)
+        if is_needed and key not in merged:
             raise UsageError(f"the anonymized record leaves out {key}; set {key}=... again")
-    return overlay(recipe.settings, flat)
+    return merged
 
 
 def options_under(prefix: str, settings: Settings) -> dict[str, Any]:
@@ -155,6 +160,8 @@ def choose_members(slot: str, settings: Settings) -> list[Choice]:
     """The components in `slot=a+b`, each with its `slot.NAME.option` settings."""
     chosen = []
     for member in members(settings[slot]):
+        if isinstance(member, str) and member in ("", "none"):
+            raise UsageError(f"{slot}={settings[slot]}: join names by +, or write {slot}=none")
         name = member if isinstance(member, str) else name_of(slot, member)
         prefix = f"{slot}.{name}"
         chosen.append(choose(slot, member, options_under(prefix, settings), prefix))
@@ -217,10 +224,8 @@ class Composition:
                 choices[slot] = choose_slot(slot, settings)
         _check_weights([choice.descriptor for choice in choices.values()])
         scope = (choices.get("scope") or choose_slot("scope", settings)).name
-        every = settings.get("every")
-        if every is not None and every not in PERIODS:
-            raise unknown("period", str(every), PERIODS)
-        return cls(choices, scope, int(seed), recipe.name, _sides(settings["sides"]), every)
+        sides, every = _sides(settings["sides"]), _period(settings.get("every", "none"))
+        return cls(choices, scope, int(seed), recipe.name, sides, every)
 
     def __getitem__(self, slot: str) -> Any:
         return self.choices[slot].component
@@ -254,6 +259,12 @@ def _sides(value: Any) -> int | Literal["auto"]:
     if str(value) not in map(str, range(2, len(SIDE_NAMES) + 1)):
         raise UsageError(f"sides={value}: give a number from 2 to {len(SIDE_NAMES)}, or auto")
     return int(value)
+
+
+def _period(value: Any) -> str | None:
+    if value not in (*PERIODS, "none"):
+        raise unknown("period", str(value), PERIODS)
+    return None if value == "none" else str(value)
 
 
 def _check_weights(descriptors: list[Descriptor]) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from stanceframe.config.migrations import from_format_1
-from stanceframe.config.settings import Settings, flatten, overlay
+from stanceframe.config.migrations import caveat, from_format_1
+from stanceframe.config.settings import Settings, flatten, is_addition, overlay
 from stanceframe.errors import InputError, UsageError, unknown
 
 RUN_FORMAT = 2
@@ -36,6 +36,8 @@ class Recipe:
     is_record: bool = False
     # Settings that an anonymized record left out, which must be given again.
     withheld: tuple[str, ...] = ()
+    # What a run from this recipe should tell the user.
+    caveat: str = ""
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -90,6 +92,7 @@ def load_recipe(name: str | Path = "default", registry: str | Path | None = None
         option_files=_hashes(record.get("option_files", [])),
         is_record=True,
         withheld=tuple(record.get("withheld", ())),
+        caveat=caveat(record),
     )
 
 
@@ -116,6 +119,7 @@ def _read_registry(path: Path, earlier: dict[str, Recipe]) -> dict[str, Recipe]:
         base = known[parent or "default"].settings if known else {}
         if parent is None:
             # A slot that the recipe names owes nothing to the default recipe's options.
-            base = {key: each for key, each in base.items() if key.partition(".")[0] not in own}
+            named = {key for key, each in own.items() if not is_addition(each)}
+            base = {key: each for key, each in base.items() if key.partition(".")[0] not in named}
         known[name] = Recipe(name, overlay(base, own), str(summary))
     return known

@@ -67,8 +67,10 @@ def overlay(base: Settings, changes: Settings) -> Settings:
     changes = changes | {
         slot: extended(base.get(slot, "none"), changes[slot])
         for slot in LIST_SLOTS
-        if isinstance(changes.get(slot), str) and changes[slot].startswith("+")
+        if is_addition(changes.get(slot))
     }
+    if (labels := changes.pop("labels", None)) is not None:
+        changes = _with_labels(base, changes, labels)
 
     def still_applies(key: str) -> bool:
         slot, _, option = key.partition(".")
@@ -79,6 +81,24 @@ def overlay(base: Settings, changes: Settings) -> Settings:
         return bool(changes[slot] == base.get(slot))
 
     return {key: value for key, value in base.items() if still_applies(key)} | changes
+
+
+def _with_labels(base: Settings, changes: Settings, labels: Any) -> Settings:
+    """`labels` is short for the prior `seeds` and, unless another is named, that labeler."""
+    if not isinstance(labels, str | Path):
+        raise UsageError(f"labels takes the path of a table, not a {type(labels).__name__}")
+    implied = {"prior.seeds.file": labels}
+    if changes.get("labeler", "seeds") == "seeds":
+        implied |= {"labeler": "seeds", "labeler.file": labels}
+    for key in implied.keys() & changes.keys():
+        if str(changes[key]) != str(implied[key]):
+            raise UsageError(f"the labels set {key} too; give the file once")
+    return changes | implied | {"prior": extended((base | changes).get("prior", "none"), "seeds")}
+
+
+def is_addition(value: Any) -> bool:
+    """Whether it adds to the recipe's list, as "+llm" does."""
+    return isinstance(value, str) and value.startswith("+")
 
 
 def members(value: Any) -> list[Any]:
@@ -92,4 +112,6 @@ def extended(value: Any, added: str) -> Any:
     """A list slot's setting with the names in `added`, as in "+llm", that it lacks."""
     present = members(value)
     joined = present + [name for name in members(added.removeprefix("+")) if name not in present]
+    if not joined:
+        return "none"
     return "+".join(joined) if all(isinstance(each, str) for each in joined) else joined

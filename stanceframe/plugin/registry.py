@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import pluggy
 
 from stanceframe.errors import ComponentError, UsageError, unknown
-from stanceframe.plugin.descriptor import SLOTS, SOLVING_SLOTS, Descriptor
+from stanceframe.plugin.descriptor import LIST_SLOTS, SLOTS, SOLVING_SLOTS, Descriptor
 
 PROJECT = "stanceframe"
 UNPACKAGED = "unpackaged"
@@ -89,7 +89,8 @@ class Registry:
 
     def _unknown(self, kind: str, name: str, candidates: list[Descriptor]) -> UsageError:
         if "," in name:
-            return UsageError(f"{kind}={name} names several; to compare them, use `ablate`")
+            join = "to use them all, join them by +; " * (kind in LIST_SLOTS)
+            return UsageError(f"{kind}={name} names several; {join}to compare them, use `ablate`")
         message = str(unknown(kind, name, (each.name for each in candidates)))
         for plugin, reason in self.failures.items():
             message += f" (plugin {plugin} failed to load: {reason})"
