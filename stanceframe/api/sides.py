@@ -50,6 +50,8 @@ def compose(
         context.note(
             "this is the bundled example, a synthetic debate; name a file to read your own"
         )
+    if chosen.caveat:
+        context.note(chosen.caveat)
     if chosen.inputs and _has_changed(dataset.fingerprints, chosen.inputs):
         context.note("an input has changed since the run that the recipe records")
     if _has_changed(files, chosen.option_files):

@@ -113,7 +113,7 @@ def unit_table(outcome: Outcome) -> pl.DataFrame:
         cone_diameter=pl.lit(None, pl.Float64),
     )
     status = (
-        pl.when(total(speaker_units, outcome.interactions.network.degrees) == 0)
+        pl.when(pl.Series(total(speaker_units, outcome.interactions.network.degrees) == 0))
         .then(pl.lit("no-edges"))
         .when(pl.col("core_size") == 0)
         .then(pl.lit("no-core"))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from stanceframe.config.composition import name_of, merge_settings
+from stanceframe.config.migrations import retirement
 from stanceframe.config.recipes import Recipe, load_recipe
 from stanceframe.config.settings import Settings, flatten, members
 from stanceframe.errors import UsageError, unknown
@@ -46,7 +47,8 @@ def points(grids: Sequence[Grid], registry: str | Path | None) -> Iterator[tuple
         if key not in on_offer:
             slot, _, name = key.partition(".")
             known = [each.partition(".")[2] for each in on_offer if each.startswith(f"{slot}.")]
-            raise UsageError(f"{key} suits no {slot} of the grid: {unknown('option', name, known)}")
+            reason = retirement(key) or unknown("option", name, known)
+            raise UsageError(f"{key} suits no {slot} of the grid: {reason}")
 
 
 def _recipes(grid: Grid, registry: str | Path | None) -> Iterator[Recipe]:
