@@ -11,11 +11,10 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Polygon
-from matplotlib.text import Text
 
 from stanceframe.errors import UsageError, unknown
 from stanceframe.report import layout, palette
-from stanceframe.report.fonts import Fonts
+from stanceframe.report.fonts import make_legible
 from stanceframe.report.projection import Projection, measured_speakers, project
 from stanceframe.report.tables import ranked_units, scan
 from stanceframe.report.views import View, gather, named_units
@@ -70,12 +69,12 @@ def plot_unit(result: Result, name: str | None, kind: str) -> Figure:
     if projection is not None:
         _embedding(panels[-1], projection, doubtful)
     figure.suptitle(fill(unit["label"], sum(widths) // _POINTS_A_TITLE_CHARACTER, max_lines=2))
-    if unit["verdict"] != "two":
+    if unit["verdict"] != "clear":
         # A figure travels without the report, and any graph looks split when it is drawn so.
         panels[0].set_title(unit["verdict_sentence"], size=9, loc="left")
     columns = min(len(handles), sum(widths) // 130)
     figure.legend(handles=handles, loc="outside lower center", ncols=columns, frameon=False)
-    _make_legible(figure.findobj(Text))
+    make_legible(figure)
     return figure
 
 
@@ -86,14 +85,6 @@ def _view_of(result: Result, name: str | None) -> View:
         where = "this result" if name is None else f"unit {name!r}"
         raise UsageError(f"no speaker in {where} has a side, so there is nothing to draw")
     return gather(result, units)
-
-
-def _make_legible(texts: list[Text]) -> None:
-    """Users' text may be in any script, and is never mathematics."""
-    fonts = Fonts.covering(text.get_text() for text in texts)
-    for text in texts:
-        lines = map(fonts.legible, text.get_text().split("\n"))
-        text.set(text="\n".join(lines), fontfamily=fonts.families, parse_math=False)
 
 
 def _dot(colour: str, label: str) -> Line2D:

@@ -7,7 +7,8 @@ from typing import Any
 
 import polars as pl
 
-_FASTEST = 1
+# Higher levels take several times as long, and save little.
+_LEVEL = 3
 
 
 def pack(tables: Mapping[str, pl.DataFrame]) -> dict[str, Any]:
@@ -23,7 +24,7 @@ def pack(tables: Mapping[str, pl.DataFrame]) -> dict[str, Any]:
         f'"{name}":{table.with_columns(number).select(pl.all().implode()).write_ndjson()}'
         for name, table in tables.items()
     )
-    packed = zlib.compress(f"{{{','.join(members)}}}".encode(), _FASTEST)
+    packed = zlib.compress(f"{{{','.join(members)}}}".encode(), _LEVEL)
     return {
         "texts": distinct.to_list(),
         "textColumns": {name: table.columns for name, table in texts.items()},

@@ -34,7 +34,7 @@ def suggested_speakers(result: Result, count: int) -> pl.DataFrame:
         raise UsageError(f"the number of speakers to suggest must be 0 or more, not {count}")
     view, place = leading_view(result, ()), pl.col("place")
     units = min(SUGGESTED_UNITS, int((~view.units["doubtful"]).sum()) or view.units.height)
-    gains = scan(result, "suggestions").select(*_WHO, "gain").collect()
+    gains = scan(result, "suggestions", view.units["unit"]).select(*_WHO, "gain").collect()
     is_central = pl.int_range(pl.len()).over("place") < max(count, _CANDIDATES)
     candidates = view.speakers.filter(
         is_central | pl.col("speaker").is_in(gains["speaker"].implode()),
@@ -62,7 +62,7 @@ def suggested_speakers(result: Result, count: int) -> pl.DataFrame:
 def labelling_form(result: Result, count: int) -> pl.DataFrame:
     """The suggested speakers with an empty `stance` to fill in, and some of their posts."""
     form = suggested_speakers(result, count).with_columns(stance=pl.lit(None, pl.String))
-    theirs = scan(result, "posts").select(*_WHO, "conversation_id", "id")
+    theirs = scan(result, "posts", form["unit"].unique()).select(*_WHO, "conversation_id", "id")
     theirs = theirs.join(form.lazy(), on=_WHO, how="semi", maintain_order="left")
     # Evenly spaced posts come from many conversations, which the first few would not.
     step = (pl.len() + _POSTS_READ - 1) // _POSTS_READ

@@ -13,7 +13,7 @@ from stanceframe.report.profiles import Profile, UnitProfile, profile_units
 from stanceframe.report.suggestions import suggested_speakers
 from stanceframe.report.tables import POLARISATION, once_a_result, ranked_units, side_sizes
 from stanceframe.report.views import leading_view
-from stanceframe.report.wording import TERMS_CAUTION, counted, interval, overall_verdict
+from stanceframe.report.wording import TERMS_CAUTION, WITH_CAMPS, counted, interval, overall_verdict
 
 if TYPE_CHECKING:
     from stanceframe.result import Result
@@ -57,8 +57,9 @@ class Overview:
     interactions: int
     has_polarisation: bool
     posts_with_side: int
-    # How many units got each verdict, the clearest first.
+    # How many units have each value of `camps`.
     camps: dict[str, int]
+    units_with_camps: int
     # The verdict, then what was read.
     opening: list[str]
     # A sentence on each kind of link and each prior.
@@ -129,8 +130,7 @@ def summarize(result: Result, suggest: int) -> Summary:
     # Nobody can label a pseudonym.
     suggestions = suggested_speakers(result, 0 if result.is_anonymized else suggest)
     detailed = leading_view(result, ()).units.head(_DETAILED).to_dicts()
-    with_camps = facts.camps.get("two", 0) + facts.camps.get("several", 0)
-    listed = units.head(max(_LISTED, min(with_camps, _LISTED_WITH_CAMPS)))
+    listed = units.head(max(_LISTED, min(facts.units_with_camps, _LISTED_WITH_CAMPS)))
     return Summary(
         **vars(facts),
         clearest_units=listed.to_dicts(),
@@ -148,14 +148,17 @@ def overview(result: Result) -> Overview:
     kind = _unit_kind(units, scope)
     speakers, posts_with_side = _count_speakers(result, units)
     conversations = _count_conversations(result, scope)
-    camps = dict(units.group_by("verdict", maintain_order=True).len().rows())
+    verdicts, camps = (
+        dict(units.drop_nulls(name).group_by(name, maintain_order=True).len().rows())
+        for name in ("verdict", "camps")
+    )
     read = (
         f"{counted(posts, 'post')} by {counted(speakers, 'speaker')} in "
         f"{counted(conversations, 'conversation')}, and {counted(interactions, 'link')}"
         if posts
         else f"{counted(interactions, 'link')} between {counted(speakers, 'speaker')}"
     )
-    verdict = overall_verdict(camps, kind)
+    verdict = overall_verdict(verdicts, kind)
     if not interactions and not posts_with_side:
         verdict = "Nobody answers another known speaker; `stanceframe inspect` says why."
     return Overview(
@@ -172,6 +175,7 @@ def overview(result: Result) -> Overview:
         has_polarisation=units["polarisation"].is_not_null().any(),
         posts_with_side=posts_with_side,
         camps=camps,
+        units_with_camps=sum(verdicts.get(name, 0) for name in WITH_CAMPS),
         opening=[verdict, f"Read {read}, with reader={reader}."],
         evidence=overall_readings(result, kind),
         findings=[*alignment_findings(result), *time_findings(result), *label_findings(result)],

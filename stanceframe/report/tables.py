@@ -91,6 +91,8 @@ def ranked_units(result: Result) -> pl.DataFrame:
     verdict = (
         pl.when(sides == 0)
         .then(pl.lit("no-sides"))
+        .when((camps == "two") | ((camps == "several") & (sides > 2)))
+        .then(pl.lit("clear"))
         .when(camps.is_in(VERDICTS))
         .then(camps)
         .otherwise(pl.lit("untested"))

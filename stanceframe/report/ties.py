@@ -160,7 +160,7 @@ def describe(chosen: pl.DataFrame, view: View) -> pl.DataFrame:
         "confidence": pl.col("confidence").clip(0, SUREST_SHOWN).round(2),
         "seeded": pl.when("given").then("stance"),
         "apart": pl.when(placed & ~pl.col("comparable")).then("group"),
-        "warning": pl.when(placed & (unit["verdict"] != "two")).then(unit["verdict_sentence"]),
+        "warning": pl.when(placed & (unit["verdict"] != "clear")).then(unit["verdict_sentence"]),
     }
     described = chosen.with_columns(**facts).select(
         headline=worded(_headline, "side", "stance", "confidence"),

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # Terms, posts and an embedding cost time for each unit. Those with camps get them, within these.
 _FEWEST_LEADING, _MOST_LEADING = 30, 60
 # These bound the time and memory of showing a result. A larger unit is shown alone.
-MOST_SPEAKERS, MOST_LINKS = 200_000, 2_000_000
+MOST_SPEAKERS, MOST_LINKS = 120_000, 1_500_000
 # Past `MOST_LINKS`, a sample of this size is enough to find the central speakers.
 _SAMPLED_LINKS = 100_000
 _CENTRAL_IN_HUGE_UNIT = 1_000

@@ -15,15 +15,15 @@ POLARISATION = (
 )
 # For each verdict: its name, what it says of one unit, and what it says after a count of units.
 _VERDICTS = {
-    "two": (
+    "clear": (
         "{sides} camps",
         "{sides} camps: the divide is clearer than chance would make it.",
         "with clear camps",
     ),
     "several": (
-        "several divides",
-        "Several divides: other splits, or more sides, fit about as well as this one.",
-        "with several divides",
+        "maybe more camps",
+        "More than two camps may fit better: try sides=auto, or choose a divide with --labels.",
+        "that may have more than two camps",
     ),
     "untested": (
         "not tested",
@@ -48,6 +48,7 @@ _VERDICTS = {
 }
 # The clearest first.
 VERDICTS = tuple(_VERDICTS)
+WITH_CAMPS = ("clear", "several")
 _NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine")
 _COUNTED_AS = {"positive": "positive link", "negative": "negative link"}
 _PRIORS = {
@@ -98,7 +99,7 @@ def overall_verdict(counts: Mapping[str, int], noun: str) -> str:
     """What was found, from the number of units with each verdict. Bad news comes first."""
     sizes = [f"{n:,}" if at else counted(n, noun) for at, n in enumerate(counts.values())]
     listed = "; ".join(f"{n} {_VERDICTS[name][2]}" for n, name in zip(sizes, counts, strict=True))
-    if counts.keys() & {"two", "several"}:
+    if counts.keys() & WITH_CAMPS:
         return f"Found {listed}."
     if "untested" in counts:
         return verdict_sentence("untested", 2)

@@ -60,7 +60,7 @@ def study():
         (CHAT, None, "unclear", 0.9, 0.8, 1.0, 1, 1, 0, 2, 1),
         (HOUSING, "New homes", "two", 0.7, 0.2, 0.9, 1, 1, 0, 2, 1),
         (PARKING, "Parking fees", "two", 0.5, 0.4, 0.6, 2, 2, 0, 4, 4),
-        (PARTIES, None, "two", 0.3, 0.1, 0.5, 1, 1, 2, 4, 3),
+        (PARTIES, None, "several", 0.3, 0.1, 0.5, 1, 1, 2, 4, 3),
     ).with_columns(topic=pl.lit(None, pl.String), posts=0, conversations=0, groups=1)
     base = stem(stanceframe.synthetic_debates(20, words=0).drop("stance"), scope="topic")
     return with_tables(

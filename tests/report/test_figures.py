@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from matplotlib import font_manager
+from matplotlib.offsetbox import OffsetImage
 
 import stanceframe
 from stanceframe.report import layout
@@ -22,15 +23,15 @@ def test_names_in_any_script_are_drawn_with_no_box_and_no_warning(tmp_path, suff
     result = stem(posts("José 王小明>1 fox🦊>2 José>3"))
     with warnings.catch_warnings(action="error"):
         result.export(tmp_path / f"sides.{suffix}")
-    names = shown(result.plot())
-    assert "José" in names
-    assert names & {"fox🦊", "fox[fox face]"}
-    if any("CJK" in font.name for font in font_manager.fontManager.ttflist):
-        assert "王小明" in names
+    figure, installed = result.plot(), " ".join(font_manager.findSystemFonts())
+    assert "José" in shown(figure)
+    assert "王小明" in shown(figure) or "CJK" not in installed
+    if "NotoColorEmoji" in installed:
+        assert len(figure.findobj(OffsetImage)) == 1
 
 
 def test_a_character_that_no_font_has_is_named():
-    fonts = Fonts(["sans-serif"], frozenset("🦊王\u200d"))
+    fonts = Fonts(["sans-serif"], set("🦊王\u200d"), {})
     assert fonts.legible("a🦊\u200d王") == "a[fox face][U+738B]"
 
 

@@ -1,8 +1,7 @@
 """report.html, as a person meets it: in a browser, wide and narrow."""
 
-import os
-import subprocess
-import sys
+import shlex
+from contextlib import chdir
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -63,13 +62,11 @@ def find(page, name):
     return page.locator("#speaker")
 
 
-def run_shown(command, folder):
+def run_shown(cli, command, folder):
     """Run a command of the page as it is typed, in the run's folder."""
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    done = subprocess.run(
-        command, shell=True, cwd=folder, env=os.environ | {"PATH": path}, capture_output=True
-    )
-    assert done.returncode == 0, done.stderr
+    program, *arguments = shlex.split(command)
+    with chdir(folder):
+        assert (program, cli(*arguments).code) == ("stanceframe", 0)
 
 
 def overflowing(page):
@@ -112,13 +109,13 @@ def test_any_of_many_threads_opens(show, threads, width):
     assert page.locator(".side blockquote").count() > 0
 
 
-def test_the_command_for_a_thread_past_the_limit_gives_its_terms_and_posts(show, threads):
+def test_the_command_for_a_thread_past_the_limit_gives_its_terms_and_posts(show, threads, cli):
     page = show(threads / "report.html")
     page.goto(f"{page.url}#debate={stanceframe.load(threads).units.sort('posts')['unit'][0]}")
     expect(page.locator(".left-out")).to_contain_text("for the first 60 only")
     assert page.locator(".graph .disc").count() > 0 == page.locator("blockquote").count()
     unit = page.locator("#debate h2").inner_text()
-    run_shown(page.locator(".left-out code").inner_text(), threads)
+    run_shown(cli, page.locator(".left-out code").inner_text(), threads)
     page = show(next(threads.glob("debate-*.html")))
     assert page.locator("#debate h2").inner_text() == unit
     assert page.locator(".side blockquote").count() > 0
@@ -164,7 +161,7 @@ def test_where_no_debate_has_camps_that_comes_first_and_nothing_claims_more(show
     assert set(outlines) == {palette.DOUBTFUL_COLOURS[side] for side in "AB"}
 
 
-def test_the_command_that_names_the_sides_runs(show, example, tmp_path):
+def test_the_command_that_names_the_sides_runs(show, example, cli, tmp_path):
     example.save(tmp_path)
     command = show(tmp_path / "report.html").locator(".label-first .command").inner_text()
     truth = pl.read_csv(stanceframe.EXAMPLE).unique(["topic", "speaker"], keep="last")
@@ -172,7 +169,7 @@ def test_the_command_that_names_the_sides_runs(show, example, tmp_path):
     form.join(truth.select("speaker", "stance", unit="topic"), ["unit", "speaker"]).write_csv(
         tmp_path / "seeds.csv"
     )
-    run_shown(command, tmp_path)
+    run_shown(cli, command, tmp_path)
     page = show(tmp_path / "report.html")
     expect(find(page, "cargo_bike").locator(".headline")).to_contain_text("(pro)")
     assert page.locator(".label-first").count() == 0

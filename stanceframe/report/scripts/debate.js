@@ -103,7 +103,7 @@ function debateHeading(unit, profile) {
       html("p", { class: "opening", dir: "auto" }, html("q", {}, profile.opening)),
     html(
       "p",
-      { class: unit.verdict === "two" ? "verdict" : "verdict warning" },
+      { class: unit.verdict === "clear" ? "verdict" : "verdict warning" },
       unit.verdict_sentence,
     ),
     html("p", { class: "facts" }, facts.join(" · "), polarisation),

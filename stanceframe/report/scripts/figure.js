@@ -41,7 +41,7 @@ function standalone(unit, title, drawing, legend) {
     );
   const blocks = [
     lines(`${title}: ${unit.label}`),
-    ...(unit.verdict === "two" ? [] : [lines(unit.verdict_sentence)]),
+    ...(unit.verdict === "clear" ? [] : [lines(unit.verdict_sentence)]),
     { parts: [...drawing.cloneNode(true).children], height },
     flow(legend, width, LINE_HEIGHT),
   ];
