@@ -7,7 +7,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from stanceframe.data.arrays import Floats, Ints
-from stanceframe.report.tables import SIDE_TYPE
 from stanceframe.report.views import View, sum_pairs
 
 WIDTH, HEIGHT = 660, 460
@@ -84,7 +83,7 @@ def _with_first_places(nodes: pl.DataFrame, sides: pl.Series) -> pl.DataFrame:
     """Give each side a pole, A's on the left, and spread its speakers on a lattice round it."""
     count = np.maximum(2, sides.to_numpy())[nodes["place"]]
     facts = nodes.select(
-        letter=pl.col("side").cast(SIDE_TYPE).to_physical(),
+        letter=pl.col("side").rank("dense").over("place") - 1,
         sureness=(2 * pl.col("confidence").fill_null(1.0) - 1).clip(0, 1),
         rank=_turn("place", "side"),
         size=pl.len().over("place", "side"),

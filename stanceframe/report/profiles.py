@@ -20,10 +20,10 @@ from stanceframe.report.wording import counted, side_name
 if TYPE_CHECKING:
     from stanceframe.result import Result
 
-_TERMS, _SPEAKERS, _POSTS, _SAMPLED_SPEAKERS = 10, 5, 3, 15
+_TERMS, _SPEAKERS, _POSTS, _SAMPLED_SPEAKERS = 12, 5, 3, 15
 _OPENING_CHARACTERS, _CONTEXT_CHARACTERS = 140, 90
 # The nth largest unit has this many of its posts read, over n, within the bounds.
-_POSTS_READ, _FEWEST_POSTS, _MOST_POSTS = 12_000, 800, 4_000
+_POSTS_READ, _FEWEST_POSTS, _MOST_POSTS = 16_000, 800, 4_000
 # Counted as part of every post, so that a few telling words alone do not make the best one.
 _PADDING_TERMS = 60
 # Posts with links or markup make poor examples.
