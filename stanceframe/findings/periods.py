@@ -53,17 +53,8 @@ def time_tables(
     slices = dated.slices(interactions.plain())
     scores, has_camps = _polarisation(interactions, slices, context)
 
-    links = interactions.table.select(
-        "source",
-        "target",
-        "weight",
-        thread=interactions.threads,
-        timestamp=dated.times,
-        period=dated.links,
-    )
     units = corpus.speakers["unit"].to_numpy().astype(np.int64)
-    tested = links.filter(has_camps[interactions.units]).drop_nulls("period")
-    timeline = find_switches(tested, units, camps)
+    timeline = find_switches(dated.ends(interactions, has_camps[interactions.units]), units, camps)
 
     present = slices.corpus.speakers
     sides = timeline.camps_in(present["whole"].to_numpy(), present["period"].to_numpy())
@@ -110,6 +101,26 @@ class _Dated:
         places = days.replace_strict(distinct, labels.rle_id(), default=None, return_dtype=pl.Int64)
         names = labels.unique(maintain_order=True)
         return cls(places[: len(linked)], places[len(linked) :], names, linked)
+
+    def ends(self, interactions: Interactions, wanted: Mask) -> pl.DataFrame:
+        """The sources, then the targets. Being answered tells of a side when the post was made."""
+        table, posted = interactions.table, interactions.corpus.posts["timestamp"]
+        sources = table.select(
+            "weight",
+            node=pl.col("source").cast(pl.UInt32),
+            thread=interactions.threads,
+            timestamp=self.times,
+            period=self.links,
+        )
+        targets = sources.with_columns(node=table["target"].cast(pl.UInt32))
+        if (answered := table.get_column("target_post", default=None)) is not None:
+            targets = targets.with_columns(
+                timestamp=posted.gather(answered).fill_null(self.times),
+                period=self.posts.gather(answered).fill_null(self.links),
+            )
+        return pl.concat(
+            each.filter(self.links.is_not_null() & pl.Series(wanted)) for each in (sources, targets)
+        )
 
     def slices(self, interactions: Interactions) -> Interactions:
         """The links with each period of each unit as a unit. `whole` is the row that it is from."""

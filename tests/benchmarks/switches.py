@@ -1,6 +1,6 @@
 """How many planted switchers are found, and how many switches a forum has with shuffled dates.
 
-python -m tests.benchmarks.switches [planted] [forum]
+python -m tests.benchmarks.switches [planted] [forum] [spliced]
 """
 
 import os
@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 import stanceframe
-from tests.findings.planted import debate_over_time
+from tests.findings.planted import ACTIVE, debate_over_time
 
 SEEDS, SHUFFLES = range(10), range(3)
 
@@ -29,8 +29,36 @@ def planted():
             print(f"{crossing:.0%} of replies cross: {report}", flush=True)
 
 
+def read_forum():
+    return pl.read_parquet(Path(os.environ["STANCEFRAME_DATA"]) / "forum.parquet")
+
+
+def spliced():
+    """Real posts: two opponents exchange their names on a date with enough posts on each side."""
+    table = read_forum().drop_nulls("topic")
+    sides = stanceframe.compose(table).speakers.filter(pl.col("confidence") > 0.9)
+    rng, parts, switchers, active = np.random.default_rng(0), [], set(), 0
+    for (topic,), rows in table.sort("topic", maintain_order=True).group_by(
+        "topic", maintain_order=True
+    ):
+        counts = rows["speaker"].value_counts().filter(pl.col("count") >= ACTIVE)
+        active += counts.height
+        is_late = pl.col("timestamp") > rows["timestamp"].median()
+        fewer = rows.group_by("speaker").agg(n=pl.min_horizontal(is_late.sum(), (~is_late).sum()))
+        able = sides.filter(unit=topic).join(fewer.filter(pl.col("n") >= ACTIVE / 2), "speaker")
+        camps = [rng.permutation(able.filter(side=side)["speaker"].sort()) for side in "AB"]
+        pairs = list(zip(*camps, strict=False))[: counts.height // 20]
+        names = dict(pairs) | {other: one for one, other in pairs}
+        switchers |= {(topic, name) for name in names}
+        exchanged = pl.col("speaker").replace(names) if names else pl.col("speaker")
+        parts.append(rows.with_columns(pl.when(is_late).then(exchanged).otherwise("speaker")))
+    listed = set(switches_in(pl.concat(parts), "year").select("unit", "speaker").rows())
+    found, others = len(listed & switchers), len(listed - switchers)
+    print(f"spliced: {active} active, {len(switchers)} switchers, {found} found, {others} others")
+
+
 def forum():
-    table = pl.read_parquet(Path(os.environ["STANCEFRAME_DATA"]) / "forum.parquet")
+    table = read_forum()
     for name, dated in [("real", table), *(("shuffled", shuffled(table, n)) for n in SHUFFLES)]:
         print(f"{name} dates: {switches_in(dated, 'year').height} switches", flush=True)
 
@@ -51,5 +79,5 @@ def switches_in(table, every):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("planted", "forum"):
-        {"planted": planted, "forum": forum}[part]()
+    for part in sys.argv[1:] or ("planted", "forum", "spliced"):
+        {"planted": planted, "forum": forum, "spliced": spliced}[part]()
