@@ -10,9 +10,12 @@ from scipy.special import softmax
 from stanceframe.data.arrays import Floats, Ints, Mask, offsets_of
 from stanceframe.data.sides import Camps
 
+# Time goes in steps: the periods, cut further into this many equal shares of a unit's links. So a
+# switch in the middle of a long period is found too.
+STEPS = 24
 # The correlation between a speaker's links in one thread.
 _THREAD_CORRELATION = 0.15
-# n observations of one pair, or of one thread, count as n to this power.
+# n observations of one pair, or of one thread close in time, count as n to this power.
 _REPEAT_POWER = 0.7
 # No pair weighs more than this many ordinary ones.
 _HEAVIEST = 3.0
@@ -75,12 +78,12 @@ class Pairs:
         placed = np.where(camps[:, None] < 0, 1 / count, camps[:, None] == np.arange(count))
         # A switcher is two people, who do not vouch for each other.
         people = numbered(self.nodes, has_switched)
-        # Someone whom only this partner placed would merely echo the partner's side.
-        votes = self._votes(placed[self.mirrors])
-        others = totals(people, votes)[people]
-        others -= shared(numbered(people, people[self.mirrors]), votes)
+        pairs, slices = numbered(people, people[self.mirrors]), numbered(self.units, self.steps)
+        votes = self._votes(placed[self.mirrors], slices)
         sureness = _fitted_strengths(votes, placed, self.units)[self.units, None]
-        votes = self._votes(softmax(sureness * others, axis=1)[self.mirrors])
+        # Someone whom only this partner placed would merely echo the partner's side.
+        others = shared(people, votes) - shared(pairs, votes)
+        votes = self._votes(softmax(sureness * others, axis=1)[self.mirrors], slices)
 
         seen = numbered(self.nodes, self.steps, self.threads)
         first = offsets_of(np.bincount(seen))[:-1]
@@ -90,15 +93,15 @@ class Pairs:
         elsewhere = shared(people[first], scores) - scores
         own = softmax(sureness[first] * elsewhere, axis=1)
         strengths = _fitted_strengths(scores, own, units)[units, None]
-        repeats = shared(numbered(nodes, self.threads[first]), np.ones((len(first), 1)))
+        stretches = numbered(nodes, self.threads[first], self.steps[first] % STEPS)
+        repeats = np.bincount(stretches)[stretches, None]
         likelihoods = count * softmax(strengths * scores, axis=1)
         return Observations(nodes, self.steps[first], likelihoods, repeats ** (_REPEAT_POWER - 1))
 
-    def _votes(self, partners: Floats) -> Floats:
+    def _votes(self, partners: Floats, slices: Ints) -> Floats:
         """How far each row speaks for each side, beyond who was there in that step to link to."""
         sizes = np.abs(self.weights)[:, None]
         usual = shared(self.units, sizes * partners) / shared(self.units, sizes)
-        slices = numbered(self.units, self.steps)
         mix = shared(slices, sizes * partners) + _MIX_LINKS * usual
         return np.asarray(self.weights[:, None] * (mix / mix.sum(axis=1, keepdims=True) - partners))
 

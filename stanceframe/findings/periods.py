@@ -34,9 +34,10 @@ _CHANCE = 0.01
 def require_times(dataset: Dataset, every: str) -> None:
     with reading(dataset.name):
         for table in (dataset.source.table, dataset.source.links):
-            if table is not None and "timestamp" in table.collect_schema():
-                if table.select("timestamp").drop_nulls().head(1).collect().height:
-                    return
+            if table is None or "timestamp" not in table.collect_schema():
+                continue
+            if table.select("timestamp").drop_nulls().head(1).collect().height:
+                return
     raise InputError(
         f"--every {every} needs to know when each post or link was made, but {dataset.name} has "
         "no timestamps; name their column with reader.timestamp=COLUMN, or leave out --every"
@@ -50,11 +51,13 @@ def time_tables(
     corpus = interactions.corpus
     dated = _Dated.of(interactions, every)
     context.note("links with no time, left out of the periods", dated.links.null_count())
-    slices = dated.slices(interactions.plain())
-    scores, has_camps = _polarisation(interactions, slices, context)
+    # Weights that were learnt from the sides would explain a change of side away.
+    plain = interactions.plain()
+    slices = dated.slices(plain)
+    scores, has_camps = _polarisation(interactions, plain, slices, context)
 
     units = corpus.speakers["unit"].to_numpy().astype(np.int64)
-    timeline = find_switches(dated.ends(interactions, has_camps[interactions.units]), units, camps)
+    timeline = find_switches(dated.ends(plain, has_camps[interactions.units]), units, camps)
 
     present = slices.corpus.speakers
     sides = timeline.camps_in(present["whole"].to_numpy(), present["period"].to_numpy())
@@ -149,7 +152,7 @@ class _Dated:
 
 
 def _polarisation(
-    interactions: Interactions, slices: Interactions, context: Context
+    interactions: Interactions, plain: Interactions, slices: Interactions, context: Context
 ) -> tuple[Floats, Mask]:
     """Each period's score and interval, and whether each unit has camps.
 
@@ -157,7 +160,7 @@ def _polarisation(
     speakers, so that a quiet period would seem less polarised.
     """
     learnt, seeds = interactions.beyond_chance(), interactions.corpus.unit_seeds(context.seed)
-    [whole] = held_out_agreement(learnt, interactions.plain().beyond_chance(), seeds, context)
+    [whole] = held_out_agreement(learnt, plain.beyond_chance(), seeds, context)
     nodes: Ints = slices.corpus.speakers["whole"].to_numpy().astype(np.int64)
     sliced = sliced_agreement(learnt, slices.beyond_chance(), nodes, seeds, context)
     units: Ints = slices.corpus.units["whole"].to_numpy().astype(np.int64)

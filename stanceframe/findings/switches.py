@@ -1,10 +1,10 @@
 """Who changed sides: a change-point model of each speaker's links, given their partners' sides.
 
-A speaker's links in one thread and step of time are one observation. How much an observation says, how
-faithful speakers are to their side, and how many change it are all fitted on each unit.
+How much a link says, how faithful speakers are to their side, and how many change it are all
+fitted on each unit.
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Self
 
 import numpy as np
@@ -12,13 +12,12 @@ import polars as pl
 
 from stanceframe.data.arrays import Floats, Ints, Mask, offsets_of
 from stanceframe.data.sides import Camps
-from stanceframe.findings.observations import Observations, Pairs, numbered, shared, totals
+from stanceframe.findings.observations import STEPS, Observations, Pairs, numbered, shared, totals
 
 # A switch is reported from this probability.
 PROBABLE = 0.8
-# Time goes in steps: the periods, cut further into this many equal shares of a unit's links. So a
-# switch in the middle of a long period is found too.
-_STEPS = 24
+# From this probability of any change, a speaker is two people in the next of so many looks.
+_SUSPECT, _LOOKS = 0.5, 3
 # A switch is dated to the start of a period, unless a step within one is so many times likelier.
 _WITHIN_PERIOD = 20
 # The share of observations in which a speaker acts for their side, and not at random.
@@ -51,11 +50,11 @@ class Timeline:
 
     @property
     def periods(self) -> Ints:
-        return self.step // _STEPS
+        return self.step // STEPS
 
     def camps_in(self, nodes: Ints, periods: Ints) -> Camps:
         """Each speaker's side at the end of a period."""
-        return self.camps(nodes, (periods + 1) * _STEPS - 1)
+        return self.camps(nodes, (periods + 1) * STEPS - 1)
 
     def has_switched(self, nodes: Ints, steps: Ints) -> Mask:
         return np.asarray(steps >= self.step[nodes])
@@ -73,17 +72,20 @@ def find_switches(ends: pl.DataFrame, units: Ints, camps: Camps) -> Timeline:
     if ends.is_empty():
         return timeline
     ends = ends.with_columns(unit=units[ends["node"].to_numpy()])
-    share = (pl.col("timestamp").rank("min").cast(pl.Int64) - 1) * _STEPS // pl.len()
-    pairs = Pairs.of(ends.with_columns(step=pl.col("period") * _STEPS + share.over("unit")))
+    share = (pl.col("timestamp").rank("min").cast(pl.Int64) - 1) * STEPS // pl.len()
+    pairs = Pairs.of(ends.with_columns(step=pl.col("period") * STEPS + share.over("unit")))
     count = max(int(camps.max()), 1) + 1
-    # A second look has the switchers on the right side for their partners' sake.
-    for _ in range(2):
+    # A busy switcher misplaces their partners, so each look starts from what the last suspected.
+    for _ in range(_LOOKS):
         rows = pairs.nodes, pairs.steps
         seen = pairs.observe(timeline.camps(*rows), timeline.has_switched(*rows), count)
         timeline = _change_points(seen, units, steady)
         if not len(timeline.switchers):
             break
-    return timeline
+    is_sure = timeline.probability >= PROBABLE
+    return Timeline(
+        *(np.where(is_sure, *both) for both in zip(astuple(timeline), astuple(steady), strict=True))
+    )
 
 
 def _change_points(seen: Observations, units: Ints, steady: Timeline) -> Timeline:
@@ -121,13 +123,14 @@ def _change_points(seen: Observations, units: Ints, steady: Timeline) -> Timelin
             switching,
         ]
     )
-    chances = _posteriors(stories, units[nodes[starts]])[:, -len(_FIDELITIES) :].sum(axis=1)
+    changes = _posteriors(stories, units[nodes[starts]])[:, -len(_FIDELITIES) - 1 :]
+    chances = changes[:, 1:].sum(axis=1)
 
     timeline = Timeline(**{name: each.copy() for name, each in vars(steady).items()})
-    for speaker in np.flatnonzero(chances >= PROBABLE):
+    for speaker in np.flatnonzero(changes.sum(axis=1) >= _SUSPECT):
         start, node = starts[speaker], nodes[starts[speaker]]
         span = slice(start, start + gaps[speaker, 0] + 1)
-        opens_period = np.diff(steps[span] // _STEPS, prepend=0) > 0
+        opens_period = np.diff(steps[span] // STEPS, prepend=0) > 0
         own = joint[span].sum(axis=1) * np.where(opens_period, _WITHIN_PERIOD, 1)[:, None, None]
         row, timeline.before[node], timeline.after[node] = np.unravel_index(own.argmax(), own.shape)
         timeline.step[node], timeline.probability[node] = steps[start + row], chances[speaker]

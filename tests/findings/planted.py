@@ -38,6 +38,7 @@ def debate_over_time(
             "reply_to": parents,
             "speaker": [f"s{author}" for author in authors],
             "timestamp": [START + timedelta(int(day), n % thread) for n, day in enumerate(days)],
+            "camp": camps,
             "topic": "planted",
         }
     )

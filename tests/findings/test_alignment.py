@@ -34,11 +34,13 @@ def test_two_sides_give_their_correlation_with_a_sign():
 @pytest.mark.parametrize("sides", [2, 3])
 @pytest.mark.parametrize("kept", [0, 0.6])
 def test_the_interval_covers_the_truth(sides, kept):
-    rng, units = np.random.default_rng(0), []
-    common = rng.integers(sides, size=(2, 150, 60))
-    for first, noise in zip(*common, strict=True):
-        units.append(aligned(first, np.where(rng.random(60) < kept, first, noise)))
-    table = pl.concat(units)
+    # Each unit keeps some of a common split, so that two of them share `kept` of it.
+    rng = np.random.default_rng(0)
+    tables = []
+    for common in rng.integers(sides, size=(10, 60)):
+        noise = rng.integers(sides, size=(12, 60))
+        tables.append(aligned(*np.where(rng.random((12, 60)) < kept**0.5, common, noise)))
+    table = pl.concat(tables)
     assert ((table["agreement_low"] <= kept) & (kept <= table["agreement_high"])).mean() >= 0.88
     assert (table["agreement_high"] - table["agreement_low"]).mean() < 0.55
 

@@ -1,11 +1,13 @@
 from datetime import datetime
 
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 import stanceframe
 from stanceframe import InputError
+from stanceframe.findings.switches import find_switches
 from tests.debates import column, posts
 from tests.findings.planted import debate_over_time
 
@@ -67,7 +69,7 @@ def test_polarisation_follows_the_links_and_not_how_busy_a_period_is():
 
 
 def test_rows_batches_and_other_units_change_nothing(planted):
-    table, _, _, periods, found = planted
+    table = planted[0]
     other = debate_over_time(3, posts=500)[0].with_columns(
         pl.col("conversation_id") + 10**6, speaker="x" + pl.col("speaker"), topic=pl.lit("other")
     )
@@ -77,6 +79,28 @@ def test_rows_batches_and_other_units_change_nothing(planted):
         beside = followed(both, prior="none", batch_size=size)[1:]
         for one, each in zip(alone, beside, strict=True):
             assert_frame_equal(one, each.filter(unit="planted"), abs_tol=1e-3)
+
+
+def test_a_switch_between_two_of_three_sides_is_found():
+    table, _, switches = debate_over_time(5, sides=3, crossing=0.1)
+    camps = {speaker: camp for speaker, camp in table.select("speaker", "camp").rows()}
+    nodes = {speaker: node for node, speaker in enumerate(camps)}
+    parents = table.select(reply_to=pl.col("id").cast(pl.String), target="speaker")
+    links = table.join(parents, on="reply_to").filter(pl.col("speaker") != pl.col("target"))
+    ends = pl.concat(
+        links.select(
+            "timestamp",
+            node=pl.col(end).replace_strict(nodes),
+            period=pl.col("timestamp").dt.year().cast(pl.Int64),
+            thread="conversation_id",
+            weight=-1.0,
+        )
+        for end in ("speaker", "target")
+    )
+    timeline = find_switches(ends, np.zeros(len(nodes), int), np.array([*camps.values()], np.int8))
+    found = set(timeline.switchers)
+    assert len(found & {nodes[each] for each in switches}) >= 0.8 * max(len(switches), len(found))
+    assert ((timeline.after - timeline.before)[timeline.switchers] % 3 == 1).all()
 
 
 def test_a_network_of_reposts_is_followed_too():
