@@ -1,5 +1,6 @@
 """Small posts tables for tests."""
 
+import numpy as np
 import polars as pl
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
@@ -43,6 +44,37 @@ def edges(result):
 def assert_same(one, other, tables=TABLES):
     for name in tables:
         assert_frame_equal(one.scan(name).collect(), other.scan(name).collect(), check_exact=True)
+
+
+def assert_all_same(one, other):
+    assert one.tables == other.tables
+    assert_same(one, other, one.tables)
+
+
+def forum(seed=0, posts=900):
+    """Posts with enough text to learn from, and links of other kinds, on topics that share people."""
+    rng = np.random.default_rng(seed)
+    table = stanceframe.synthetic_debates(posts, 12, 40, topics=1, seed=seed)
+    table = table.with_columns(
+        topic="t" + (pl.col("conversation_id").str.slice(1).cast(int) % 4).cast(str)
+    )
+    one, other = (table.sample(posts, with_replacement=True, seed=seed + n) for n in (1, 2))
+    kinds = pl.Series(rng.choice(["repost", "mention", "thanks"], posts))
+    links = pl.DataFrame(
+        {"source": one["speaker"], "target": other["speaker"], "topic": one["topic"], "kind": kinds}
+    ).with_columns(weight=rng.integers(1, 4, posts))
+    is_allied = one["stance"] == other["stance"]
+    return table, links.filter(
+        is_allied | (kinds == "mention") | pl.Series(rng.random(posts) < 0.1)
+    )
+
+
+def written(folder, *tables):
+    """The paths of the tables as files: several go into one run only as files."""
+    paths = [folder / f"{number}.parquet" for number in range(len(tables))]
+    for table, path in zip(tables, paths, strict=True):
+        table.write_parquet(path)
+    return paths
 
 
 @st.composite

@@ -3,7 +3,6 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-import polars as pl
 import pytest
 from annotated_types import Ge
 
@@ -121,17 +120,15 @@ def test_a_run_record_repeats_the_run_and_notices_a_changed_input(tmp_path):
     assert any("changed" in note for note in stanceframe.compose(recipe=record).notes)
 
 
-def test_the_default_builder_weighs_replies_and_quotes():
-    table = stanceframe.synthetic_debates(1500, 6, 25)
+def test_the_default_builder_can_be_told_to_ignore_a_kind():
+    table = stanceframe.synthetic_debates(200, 2, 15)
 
-    def weights(**settings):
-        found = stanceframe.compose(table, assessor="cone", jobs=1, **settings).interactions
-        return dict(found.group_by("kind").agg(pl.col("weight").abs().sum()).rows())
+    def kinds(**settings):
+        found = stanceframe.compose(table, prior="none", assessor="cone", **settings)
+        return set(found.interactions["kind"])
 
-    even, light = weights(), weights(builder__alpha=0.1)
-    assert light["reply"] / light["quote"] < even["reply"] / even["quote"] / 2
-    assert weights(builder__alpha=1000, builder__beta=1000) == pytest.approx(even)
-    assert list(weights(builder__beta=0)) == ["reply"]
+    assert kinds() == {"reply", "quote"}
+    assert kinds(builder__kinds="quote=ignore") == {"reply"}
 
 
 @pytest.mark.parametrize("line", ['seed = "a"', 'inputs = ["posts.csv"]', "inputs = 3"])

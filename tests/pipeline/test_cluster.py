@@ -12,11 +12,11 @@ import pytest
 import stanceframe
 from stanceframe import Reducer, StanceframeError
 from stanceframe.pipeline import execution
-from tests.debates import assert_same
+from tests.debates import assert_all_same, assert_same, forum, written
 
 distributed = pytest.importorskip("distributed")
 
-DEBATES = stanceframe.synthetic_debates(3000, 24, 25)
+DEBATES = stanceframe.synthetic_debates(3000, 24, 25, topics=24)
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +37,12 @@ class CoreThatKillsOneWorker(Reducer):
         return stanceframe.create("reducer", "core").reduce_batch(graph, context)
 
 
-def test_the_default_recipe_gives_the_same_tables(scheduler):
-    remote = stanceframe.compose(DEBATES, batch_size=800, scheduler=scheduler)
-    assert_same(remote, stanceframe.compose(DEBATES))
+def test_the_default_recipe_gives_the_same_tables(scheduler, tmp_path):
+    paths = written(tmp_path, *forum())
+    remote = stanceframe.compose(paths, batch_size=400, scheduler=scheduler)
+    assert len(remote.run.batches) > 2
+    assert "history" in remote.scan("priors").collect()["prior"]
+    assert_all_same(remote, stanceframe.compose(paths))
 
 
 def test_a_worker_killed_part_way_changes_nothing(scheduler, tmp_path):

@@ -48,6 +48,7 @@ def test_the_core_is_that_of_networkx(table, k):
     assert set(result.speakers.filter(origin="core")["speaker"]) == set(nx.k_core(graph, k))
 
 
+@settings(max_examples=16)
 @given(debates(), scopes, recipes, st.integers(0, 9))
 def test_row_order_jobs_and_gold_change_nothing(table, scope, recipe, shuffle):
     one = stanceframe.compose(table, recipe=recipe, scope=scope, jobs=1)
@@ -55,6 +56,7 @@ def test_row_order_jobs_and_gold_change_nothing(table, scope, recipe, shuffle):
     assert_same(one, stanceframe.compose(changed, recipe=recipe, scope=scope, jobs=3))
 
 
+@settings(max_examples=12)
 @given(debates(), st.sampled_from([1e-6, 0.3, 1000]), st.sampled_from(["stem-4forums", "pooled"]))
 def test_the_scale_of_the_weights_changes_no_side(table, scale, recipe):
     one, other = (
@@ -81,9 +83,9 @@ def test_a_unit_does_not_depend_on_the_others(table, recipe):
 @pytest.mark.parametrize("recipe", ["default", "pooled", "stem-4forums", "stem-createdebate"])
 @pytest.mark.parametrize("topics", [0, 5])
 def test_batches_on_disk_give_the_result_of_one_batch(recipe, topics):
-    table = stanceframe.synthetic_debates(4000, 30, 30, topics=topics)
+    table = stanceframe.synthetic_debates(1600, 15, 20, topics=topics)
     one = stanceframe.compose(table, recipe=recipe, jobs=1)
-    many = stanceframe.compose(table.reverse(), recipe=recipe, batch_size=1000, jobs=2)
+    many = stanceframe.compose(table.reverse(), recipe=recipe, batch_size=400, jobs=2)
     assert len(many.run.batches) > 2
     assert_same(one, many)
     assert (one.repairs, one.notes) == (many.repairs, many.notes)

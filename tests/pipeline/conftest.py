@@ -1,0 +1,3 @@
+from tests.third_party import site
+
+__all__ = ["site"]
