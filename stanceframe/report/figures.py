@@ -49,7 +49,8 @@ def plot_unit(result: Result, name: str | None, kind: str) -> Figure:
         projection = project(measured_speakers(view.speakers, embeddings), doubtful)
     if kind == "embedding" and projection is None:
         raise UsageError(
-            f"unit {unit['unit']!r} has no vectors, as it has no core or its solver gives none; "
+            f"unit {unit['unit']!r} has no vectors, as it has no core, more than two sides, "
+            "or a solver that gives none; "
             'plot kind="graph"'
         )
     widths = [layout.WIDTH] * (kind != "embedding") + [layout.HEIGHT] * (projection is not None)

@@ -23,7 +23,8 @@ _AREA, _RADII, _SMALLEST_SHARE = 130**2, (9, 16), 0.22
 # A speaker at a coin toss is this far from the middle, where a sure one is at 1.
 _LEAST_DISTANCE = 0.3
 _REFINED_UNITS, _STEPS, _NUDGES, _STEP_SIZE, _GAP = 25, 40, 12, 0.25, 2.0
-_REPULSION, _ANCHOR, _GRAVITY, _SUPPORT_PULL, _OPPOSITION_PULL = 0.45, 1.6, 0.55, 0.5, 0.5
+_REPULSION, _SUPPORT_PULL, _OPPOSITION_PULL = 0.45, 0.35, 0.5
+_ANCHOR, _ALLIED_ANCHOR, _GRAVITY = 1.6, 0.35, 0.55
 # The most that a unit's lines may sum to, in length times width times opacity.
 _INK = 25_000
 _GOLDEN = (5**0.5 - 1) / 2
@@ -147,7 +148,7 @@ def _relax(spots: _Places, homes: _Places, radii: Floats, springs: Floats) -> _P
     support, opposition = (-springs).clip(0), springs.clip(0)
     supported, opposed = support.sum(axis=1), opposition.sum(axis=1)
     # Allies hold a speaker in place, so the pole need not. Two sides have the whole height.
-    anchors = _ANCHOR - (_ANCHOR - _GRAVITY) * supported
+    anchors = _ANCHOR - (_ANCHOR - _ALLIED_ANCHOR) * supported
     gravity = anchors if np.abs(homes.imag).max() > 1e-6 else _GRAVITY
     for step in range(_STEPS):
         x, y = spots.real.astype(np.float32), spots.imag.astype(np.float32)

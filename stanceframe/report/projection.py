@@ -49,8 +49,11 @@ def measured_speakers(speakers: pl.DataFrame, embeddings: pl.LazyFrame) -> pl.Da
 
 
 def project(core: pl.DataFrame, doubtful: bool) -> Projection | None:
-    """The picture of one unit's `measured_speakers`, if it has any."""
-    if core.is_empty():
+    """The picture of one unit's `measured_speakers`, if it has any.
+
+    Vectors solve a cut in two, so they would misrepresent more sides.
+    """
+    if core.is_empty() or core["side"].n_unique() > 2:
         return None
     lengths = core["vector"].list.len().to_numpy()
     vectors = np.zeros((core.height, max(2, lengths.max())))

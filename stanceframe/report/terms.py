@@ -25,9 +25,9 @@ _COMMON_SHARE, _FULL_WORD_BYTES, _FEW_USES = 0.03, 7, 8
 _LEAST_CONTENT = 0.1
 # Both sides' rates of a term gain this share of its overall rate, so that no ratio is infinite.
 _SMOOTHING = 0.05
-# A side's term is at least `_LEAST_RATIO` times as frequent there. No function word reaches
-# `_SLOGAN_RATIO`.
-_LEAST_RATIO, _SLOGAN_RATIO = 1.5, 8
+# A side's term is at least `_LEAST_RATIO` times as frequent there. No common function word is
+# as one-sided as `_SLOGAN_RATIO`.
+_LEAST_RATIO, _SLOGAN_RATIO = 1.5, 3
 # Beside the side's best term, one with a smaller share of its lean is filler.
 _WEAKEST = 0.25
 # Words that start alike for this long, and up to the shorter one's ending, are forms of one word.
@@ -109,7 +109,7 @@ def leanings(terms: Terms, writers: Ints, on_side: Mask) -> tuple[Floats, Floats
     rarity = _FEW_USES / (_FEW_USES + uses)
     reuse = _reuse(terms, speakers, shares)
     # A side's slogan is a subject even though the other side never takes it up.
-    reuse[np.abs(ratios) > np.log(_SLOGAN_RATIO)] = 1
+    reuse[(shares > _COMMON_SHARE) & (np.abs(ratios) > np.log(_SLOGAN_RATIO))] = 1
     content = _content(terms, shares, reuse) ** (0.5 + 1.5 * rarity)
     content *= ((1 - rarity) * reuse + rarity * _USUAL_REUSE).clip(_LEAST_CONTENT, 1)
     frequency = (shares / _COMMON_SHARE).clip(0, 1) ** 0.25
