@@ -9,6 +9,7 @@ from stanceframe import Assessment, Assessor, Context, Floats, Interactions, Spl
 from stanceframe.inference import BeliefModel, polarisation
 from stanceframe_sides.cone import measure_cones
 from stanceframe_sides.labelling import conflicts, suggestions
+from stanceframe_sides.more_camps import as_two_sides, with_more_camps
 from stanceframe_sides.verdict import Camps, corrected
 
 K = lambda n, d: float(os.environ.get(n, d))
@@ -43,7 +44,10 @@ class Calibrated(Assessor):
             "stability": camps.first.value.round(_PLACES),
         }
         speakers = {"confidence": confidence.round(_PLACES), "log_odds": beliefs.round(_PLACES)}
-        tables = {"suggestions": suggestions(interactions, confidence)}
+        if split.camp_evidence is not None:
+            speakers, units = with_more_camps(network, split, speakers, units, _SUREST)
+            beliefs, credence = as_two_sides(network, split, beliefs, credence)
+        tables = {"suggestions": suggestions(interactions, speakers["confidence"])}
         tables |= conflicts(interactions, split, beliefs, credence, context)
         return Assessment(cones.speakers | speakers, cones.units | units, tables)
 

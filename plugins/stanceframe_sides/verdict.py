@@ -7,8 +7,15 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from stanceframe import Context, Floats, Interactions, Split
-from stanceframe.inference import Agreement, Network, agreement_with, held_out_agreement
+from stanceframe import Context, Floats, Interactions, Mask, Split
+from stanceframe.inference import (
+    Agreement,
+    Fold,
+    Network,
+    agreement_with,
+    has_third_camp,
+    held_out_agreement,
+)
 
 K = lambda n, d: float(os.environ.get(n, d))
 # The share of the units called `two` or `several` that may have no camps.
@@ -29,6 +36,7 @@ class Camps:
     first: Agreement
     second: Agreement
     priors: Agreement | None
+    has_third: Mask
 
     @classmethod
     def test(cls, interactions: Interactions, split: Split, context: Context) -> Self:
@@ -36,16 +44,16 @@ class Camps:
         plain = interactions.plain()
         tested = learnt if plain is interactions else plain.beyond_chance()
         seeds = interactions.corpus.unit_seeds(context.seed)
-        first, second = held_out_agreement(learnt, tested, seeds, context, (0, 1))
+        folds: list[Fold] = []
+        first, second = held_out_agreement(learnt, tested, seeds, context, (0, 1), folds=folds)
         # A prior that gives all of a unit one score, as the majority does, draws no divide.
         outside = [
             _if_divided(learnt, each.log_odds) * ~each.is_final[learnt.units]
             for each in split.priors
             if not each.is_self_taught
         ]
-        return cls(
-            first, second, agreement_with(tested, np.sum(outside, axis=0)) if outside else None
-        )
+        priors = agreement_with(tested, np.sum(outside, axis=0)) if outside else None
+        return cls(first, second, priors, has_third_camp(learnt, tested, folds, second))
 
     @property
     def p_value(self) -> Floats:
@@ -72,7 +80,8 @@ class Camps:
     @property
     def verdicts(self) -> pl.Series:
         """Before `corrected` has told which are more than chance."""
-        choice = np.select([np.isnan(self.first.value), self.rivalry < _SEVERAL], [0, 1], 2)
+        is_two = (self.rivalry < _SEVERAL) & ~self.has_third
+        choice = np.select([np.isnan(self.first.value), is_two], [0, 1], 2)
         return pl.Series(["too-small", "two", "several"]).gather(choice)
 
 

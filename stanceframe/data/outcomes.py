@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from stanceframe.data.arrays import Floats, Ints, Mask, Sides, Vectors
 from stanceframe.data.graph import Graph
 from stanceframe.data.priors import FittedPrior
-from stanceframe.data.sides import Camps, camps_of
+from stanceframe.data.sides import CampEvidence, Camps, camps_of
 from stanceframe.errors import ComponentError
 
 if TYPE_CHECKING:
@@ -91,6 +91,7 @@ class Split:
     priors: tuple[FittedPrior, ...] = ()
     # Each speaker's side where there are more than two. `sides` is then the strongest divide.
     more_camps: Camps | None = None
+    camp_evidence: CampEvidence | None = None
 
     @property
     def camps(self) -> Camps:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from stanceframe.data.arrays import Floats, Ints, Mask
+from stanceframe.data.sides import Camps
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,8 @@ class PriorScores:
     spread: float = 1.15
     # For each unit, whether `values` are log-odds that already count its links and other priors.
     is_final: Mask | None = None
+    # Where there may be more than two sides: known camps, numbered from 0 in each unit, or -1.
+    camps: Camps | None = None
 
 
 @dataclass(frozen=True, eq=False)

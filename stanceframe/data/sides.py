@@ -1,16 +1,32 @@
-"""The letters that name the sides."""
+"""The letters that name the sides, and the evidence for more than two."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from stanceframe.data.arrays import Sides
+from stanceframe.data.arrays import Floats, Ints, Sides
 
 SIDE_NAMES = tuple("ABCDEFGHIJKL")
 NO_CAMP = -1
 
 # Each speaker's side as a place in `SIDE_NAMES`, or `NO_CAMP`.
 Camps = NDArray[np.int8]
+
+
+@dataclass(frozen=True, eq=False)
+class CampEvidence:
+    """What stands behind the camps of the units that have more than two."""
+
+    # For each unit, its number of camps. The rest is NaN where that is 2.
+    counts: Ints
+    # For each speaker, the chance that their camp is right, leaving out any label of their own.
+    probabilities: Floats
+    # For each unit, from held-out links: the z-score of the gap between its two closest camps,
+    separation: Floats
+    # and three rows: how far links follow the camps, with its error and degrees of freedom.
+    agreement: Floats
 
 
 def camps_of(sides: Sides) -> Camps:

@@ -3,16 +3,19 @@
 from stanceframe.data.network import Chance, Network, summed
 from stanceframe.inference.axes import find_axes
 from stanceframe.inference.beliefs import BeliefModel
-from stanceframe.inference.held_out import Agreement, agreement_with, held_out_agreement
+from stanceframe.inference.camps import has_third_camp
+from stanceframe.inference.held_out import Agreement, Fold, agreement_with, held_out_agreement
 from stanceframe.inference.polarisation import polarisation
 
 __all__ = [
     "Agreement",
     "BeliefModel",
     "Chance",
+    "Fold",
     "Network",
     "agreement_with",
     "find_axes",
+    "has_third_camp",
     "held_out_agreement",
     "polarisation",
     "summed",

@@ -36,13 +36,17 @@ def find_axes(network: Network, unit_seeds: Seeds, context: Context, count: int 
     the links of its unit, and an arbitrary sign.
     """
     draws = node_draws(network, unit_seeds)
-    steps = STEPS + _STEPS_PER_AXIS * max(count - 1, 0)
+    steps = steps_for(count)
     active = network.total(network.degrees) > 0
     residuals = Residuals.of(network, draws)
     axes = fold_axes(network, residuals, draws, NO_FOLD, active, range(count), context, steps)
     squares = np.array([network.total(network.strengths * axis**2) for axis in axes])
     sizes = np.sqrt(squares / network.total(network.strengths).clip(np.finfo(float).tiny))
     return np.asarray((axes / np.where(sizes > 0, sizes, 1)[:, network.units]).T)
+
+
+def steps_for(axes: int) -> int:
+    return STEPS + _STEPS_PER_AXIS * max(axes - 1, 0)
 
 
 def fold_axes(

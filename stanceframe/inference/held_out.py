@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri, stdtr
 
 from stanceframe.data.arrays import Floats, Ints, Mask, Seeds
 from stanceframe.data.kernels import kernel
 from stanceframe.data.network import Network
-from stanceframe.inference.axes import fold_axes
+from stanceframe.inference.axes import fold_axes, steps_for
 from stanceframe.inference.residuals import (
     FOLDS,
     NO_FOLD,
@@ -80,6 +81,21 @@ def agreement_with(network: Network, sides: Floats) -> Agreement:
     return Agreement.of(network, agreeing[0], tested[0], 1.0)
 
 
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """The axes, by nodes, that the `active` units have without one fold of their pairs."""
+
+    number: int
+    active: Mask
+    axes: Values
+    # A pair's fold is the sum of its nodes' colours.
+    colours: NDArray[np.uint8]
+
+    def partners(self, colours: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """For each colour, the one with which it makes a pair of this fold."""
+        return (self.number + FOLDS - colours) % np.uint8(FOLDS)
+
+
 def held_out_agreement(
     learn_from: Network,
     test_on: Network,
@@ -87,10 +103,12 @@ def held_out_agreement(
     context: Context,
     ranks: Sequence[int] = (0,),
     wanted: Mask | None = None,
+    folds: list[Fold] | None = None,
 ) -> list[Agreement]:
     """For each rank of axis, how well it predicts the pairs that it was not found from.
 
     The two networks weigh the same links. Rank -1 is the first axis with all signs turned round.
+    Each fold is added to `folds`, if given, so that other sides can be tested from its axes.
     """
     draws = node_draws(learn_from, unit_seeds)
     training = Residuals.of(learn_from, draws)
@@ -100,10 +118,14 @@ def held_out_agreement(
     agreeing, tested = np.zeros((2, len(ranks), learn_from.n_nodes))
     for fold in context.track("Testing for camps", range(FOLDS)):
         if active.any():
-            sides = np.sign(fold_axes(learn_from, training, draws, fold, active, ranks, context))
+            steps = steps_for(len(ranks) - 1)
+            axes = fold_axes(learn_from, training, draws, fold, active, ranks, context, steps)
+            if folds is not None:
+                folds.append(Fold(fold, active.copy(), axes, training.colours))
+            sides = np.sign(axes)
             _score(testing, test_on.offsets, np.flatnonzero(active), fold, sides, agreeing, tested)
         active &= pairs < _AMPLE_PAIRS
-    widen = np.where(pairs < _AMPLE_PAIRS, _FOLD_OVERLAP, 1.0)
+    widen = fold_overlap(learn_from)
     return [Agreement.of(test_on, *each, widen) for each in zip(agreeing, tested, strict=True)]
 
 
@@ -124,6 +146,11 @@ def sliced_agreement(
         axes = fold_axes(learn_from, training, draws, fold, active, (0,), context)
         _score(testing, slices.offsets, units, fold, np.sign(axes.take(nodes, 1)), agreeing, tested)
     return Agreement.of(slices, agreeing[0], tested[0], _FOLD_OVERLAP)
+
+
+def fold_overlap(network: Network) -> Floats:
+    """For each unit, the factor on the error of a mean over its folds."""
+    return np.where(inner_pairs(network) < _AMPLE_PAIRS, _FOLD_OVERLAP, 1.0)
 
 
 def inner_pairs(network: Network) -> Floats:

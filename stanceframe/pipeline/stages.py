@@ -1,6 +1,7 @@
 """Every stage after reading, on one corpus."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from stanceframe.data.corpus import Corpus
 from stanceframe.data.interactions import Interactions
 from stanceframe.data.outcomes import Assessment, Labels, Split
 from stanceframe.data.sides import SIDE_NAMES
+from stanceframe.pipeline.camps import with_more_camps
 from stanceframe.pipeline.contracts import as_sides, of_type, running, with_rows
 from stanceframe.pipeline.link_kinds import seen_by
 from stanceframe.pipeline.priors import named_by_priors, split_speakers
@@ -75,6 +77,9 @@ def run_stages(
 
     interactions = build(corpus, composition, context, stages)
     split = split_speakers(interactions, composition, context, stages)
+    if context.sides > 2:
+        divide = partial(with_more_camps, interactions, split, composition.sides == "auto")
+        split = stages.run("camps", "propagator", composition, context, divide)
     assessment = stages.run("assess", "assessor", composition, context, assess)
     labels = stages.run("label", "labeler", composition, context, label)
     return Outcome(interactions, split, assessment, labels)

@@ -6,6 +6,7 @@ import numpy as np
 
 from stanceframe import Context, Floats, Interactions, Prior, PriorScores
 from stanceframe.inference import find_axes
+from stanceframe_sides.more_camps import numbered_stances
 from stanceframe_sides.seeds import SeedFile
 from stanceframe_sides.stance_table import two_signs
 
@@ -36,7 +37,8 @@ class Seeds(SeedFile, Prior):
                 own = slice(*network.offsets[unit : unit + 2])
                 if (better := _better_divide(axes[own], values[own], beliefs[own])) is not None:
                     values[own], is_final[unit] = np.where(fixed[own], values[own], better), True
-        return PriorScores(values, fixed, is_stance=self._table.is_polar, is_final=is_final)
+        camps = numbered_stances(seeds, len(beliefs))
+        return PriorScores(values, fixed, self._table.is_polar, is_final=is_final, camps=camps)
 
 
 def _better_divide(axes: Floats, labels: Floats, beliefs: Floats) -> Floats | None:

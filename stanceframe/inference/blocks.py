@@ -1,0 +1,137 @@
+"""Refine any number of camps under a degree-corrected block model (Karrer and Newman 2011).
+
+Each two camps link at their own multiple of chance, for friendly and hostile links apart. The fit
+is variational EM in sparse products, so that a run with two sides compiles nothing for it.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from stanceframe.data.arrays import Floats, Ints, Mask
+from stanceframe.data.network import Network
+from stanceframe.data.sides import NO_CAMP, Camps
+from stanceframe.inference.held_out import Fold
+from stanceframe.inference.residuals import FOLDS
+
+# Added to the weight seen and the weight expected, so that with neither their ratio is 1.
+PSEUDO_WEIGHT = 0.5
+# All speakers move at once, so each keeps this share of their last beliefs or they would swing.
+_DAMPING = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class _Layer:
+    """The links of one sign, in typical weights, and the factors of what chance expects."""
+
+    weights: csr_array
+    sent: csr_array
+    received: csr_array
+
+    @cached_property
+    def _factors(self) -> tuple[csr_array, csr_array, Floats]:
+        loops = 2 * (self.sent * self.received).sum(axis=1)
+        return self.sent.T, self.received.T, loops[:, None]
+
+    def expected(self, beliefs: Floats) -> Floats:
+        senders, receivers, loops = self._factors
+        both = self.sent @ (receivers @ beliefs) + self.received @ (senders @ beliefs)
+        return np.asarray(both - loops * beliefs).clip(0)
+
+
+@dataclass(frozen=True, eq=False)
+class BlockModel:
+    """Some whole units of a network. Beliefs have a row for each of `nodes`, and sum to 1 or 0."""
+
+    nodes: Ints
+    # Where each unit starts among `nodes`, and its size.
+    starts: Ints
+    sizes: Ints
+    layers: tuple[_Layer, ...]
+
+    @classmethod
+    def of(cls, network: Network, wanted: Mask) -> Self:
+        nodes, chance = np.flatnonzero(wanted[network.units]), network.chance
+        shrink = 1 / network.typical_weights[network.units[nodes]]
+        adjacency = network.adjacency if wanted.all() else network.adjacency[nodes][:, nodes]
+        weights = adjacency.data * np.repeat(shrink, np.diff(adjacency.indptr))
+        sent, received = csr_array(chance.sent[nodes] * shrink[:, None]), chance.received[nodes]
+        is_used = np.bincount(received.indices, minlength=len(chance.signs)) > 0
+        layers = []
+        for sign in (1, -1):
+            blocks = np.flatnonzero(is_used & (chance.signs == sign))
+            own = _reweighed(adjacency, (sign * weights).clip(0))
+            if len(blocks) or own.nnz:
+                layers.append(_Layer(own, sent[:, blocks], received[:, blocks]))
+        sizes = np.diff(network.offsets)[wanted & (np.diff(network.offsets) > 0)]
+        return cls(nodes, np.cumsum(sizes) - sizes, sizes, tuple(layers))
+
+    def without(self, fold: Fold) -> Self:
+        """The model of the pairs outside `fold`."""
+        colours, layers = fold.colours[self.nodes], []
+        for layer in self.layers:
+            own = np.repeat(colours, np.diff(layer.weights.indptr))
+            kept = colours[layer.weights.indices] != fold.partners(own)
+            weights = _reweighed(layer.weights, layer.weights.data * kept)
+            layers.append(_Layer(weights, layer.sent * (1 - 1 / FOLDS), layer.received))
+        return replace(self, layers=tuple(layers))
+
+    def certain_of(self, camps: Camps, count: int) -> Floats:
+        """`camps`, which are given for all of the network, as beliefs."""
+        return np.eye(count + 1, count)[camps[self.nodes]]
+
+    def refine(
+        self, beliefs: Floats, labels: Camps, sweeps: int, priors: Floats | float = 0.0
+    ) -> Floats:
+        """`labels` are given for all of the network, and stay fixed. `priors` are log-odds."""
+        fixed = np.flatnonzero(labels[self.nodes] != NO_CAMP)
+        known = np.eye(beliefs.shape[1])[labels[self.nodes[fixed]]]
+        beliefs = beliefs.copy()
+        beliefs[fixed] = known
+        for _ in range(sweeps):
+            heard = _softmax(self._log_odds(beliefs, priors, echoes=True))
+            beliefs = _DAMPING * beliefs + (1 - _DAMPING) * heard
+            beliefs[fixed] = known
+        return beliefs
+
+    def probabilities(self, beliefs: Floats, priors: Floats | float, temper: float) -> Floats:
+        """Each speaker's camp as the others tell it, less what they learnt from that speaker."""
+        return _softmax(temper * self._log_odds(beliefs, priors, echoes=False))
+
+    def by_unit(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self.starts)
+
+    def by_node(self, values: Floats) -> Floats:
+        return values if len(self.sizes) == 1 else np.repeat(values, self.sizes, axis=0)
+
+    def _log_odds(self, beliefs: Floats, priors: Floats | float, *, echoes: bool) -> Floats:
+        log_odds = np.zeros_like(beliefs) + priors + self.by_node(np.log1p(self.by_unit(beliefs)))
+        for layer in self.layers:
+            seen, expected = layer.weights @ beliefs, layer.expected(beliefs)
+            heard = seen if echoes else self._without_echoes(layer.weights) @ beliefs
+            for camp, members in enumerate(beliefs.T[:, :, None]):
+                rates = self.by_unit(members * seen) + PSEUDO_WEIGHT
+                rates /= self.by_unit(members * expected) + PSEUDO_WEIGHT
+                log_odds += heard[:, camp, None] * self.by_node(np.log(rates))
+                log_odds -= expected[:, camp, None] * self.by_node(rates)
+        return log_odds
+
+    def _without_echoes(self, weights: csr_array) -> csr_array:
+        """A partner counts only by the share of their weight that is with others."""
+        strengths = sum(layer.weights.sum(axis=1) for layer in self.layers)
+        return _reweighed(weights, weights.data * (1 - weights.data / strengths[weights.indices]))
+
+
+def _reweighed(matrix: csr_array, weights: Floats) -> csr_array:
+    result = csr_array((weights, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
+    result.eliminate_zeros()
+    return result
+
+
+def _softmax(log_odds: Floats) -> Floats:
+    # Column by column, since NumPy is slow along short rows.
+    odds = np.exp(log_odds - reduce(np.maximum, log_odds.T)[:, None])
+    return np.asarray(odds / sum(odds.T)[:, None])

@@ -1,0 +1,124 @@
+"""Find a number of camps without each fold of a unit's pairs, and test them on that fold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from stanceframe.data.arrays import Floats, Mask, Seeds
+from stanceframe.data.network import Network
+from stanceframe.data.sides import NO_CAMP, Camps
+from stanceframe.inference.blocks import BlockModel
+from stanceframe.inference.held_out import Agreement, Fold, held_out_agreement, inner_pairs
+from stanceframe.inference.partition import around_labels, partition, renumbered
+from stanceframe.inference.residuals import Values
+from stanceframe.inference.separation import CLEAR_Z, Separation
+from stanceframe.plugin.context import Context
+
+_SWEEPS = 8
+# Labels may point to a divide that is only this far down the list.
+_AXES_FOR_LABELS = 8
+# The check under two sides must be quick, so it takes a larger unit's camps from its axes alone.
+_MOST_CHECKED_PAIRS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One number of camps, tried in some units."""
+
+    separation: Separation
+    # The camps that each fold found, numbered alike.
+    found: list[Camps]
+
+    @classmethod
+    def run(
+        cls,
+        learn_from: Network,
+        test_on: Network,
+        labels: Camps,
+        count: int,
+        wanted: Mask,
+        unit_seeds: Seeds,
+        context: Context,
+    ) -> Self:
+        """The two networks weigh the same links. Units that are too small are left untested.
+
+        Either all of the `wanted` units have `labels`, or there are none.
+        """
+        folds: list[Fold] = []
+        ranks = range(axes_needed(count, labels))
+        held_out_agreement(learn_from, learn_from, unit_seeds, context, ranks, wanted, folds)
+        return cls.of_folds(learn_from, test_on, labels, count, folds, wanted)
+
+    @classmethod
+    def of_folds(
+        cls,
+        learn_from: Network,
+        test_on: Network,
+        labels: Camps,
+        count: int,
+        folds: Sequence[Fold],
+        refined: Mask,
+    ) -> Self:
+        tested = folds[0].active if folds else np.zeros(test_on.n_units, np.bool_)
+        trial = cls(Separation.empty(test_on, tested, count), [])
+        model = BlockModel.of(learn_from, tested & refined)
+        for fold in folds:
+            camps = first_camps(
+                learn_from, model.without(fold), fold.axes, labels, count, fold.active
+            )
+            sides = fold.axes[0] > 0
+            if trial.found:
+                camps = renumbered(learn_from, camps, trial.found[0], count)
+                sides ^= (learn_from.total(fold.axes[0] * folds[0].axes[0]) < 0)[learn_from.units]
+            trial.separation.add(fold, camps, sides)
+            trial.found.append(camps)
+        return trial
+
+
+def axes_needed(count: int, labels: Camps) -> int:
+    return max(count - 1, _AXES_FOR_LABELS * bool((labels != NO_CAMP).any()))
+
+
+def first_camps(
+    network: Network,
+    model: BlockModel,
+    axes: Floats | Values,
+    labels: Camps,
+    count: int,
+    wanted: Mask,
+) -> Camps:
+    """Camps from `axes`, refined where `model` reaches, and numbered as the `labels` are."""
+    no_labels = np.full_like(labels, NO_CAMP)
+    camps = _refined(model, partition(network, axes[: count - 1], count, wanted), no_labels, count)
+    if (labels == NO_CAMP).all():
+        return camps
+    camps = renumbered(network, camps, labels, count)
+    given = np.array([network.total(labels == camp) for camp in range(count)])
+    met = np.array([network.total((labels == camp) & (camps == camp)) for camp in range(count)])
+    # Where the links' own camps are not those of the labels, the labels choose.
+    differs = wanted & (given > 0).all(axis=0) & (2 * met <= given).any(axis=0)
+    chosen = around_labels(network, axes, labels, count, differs)
+    return _refined(model, np.where(differs[network.units], chosen, camps), labels, count)
+
+
+def _refined(model: BlockModel, camps: Camps, labels: Camps, count: int) -> Camps:
+    camps = camps.copy()
+    if len(model.nodes):
+        best = model.refine(model.certain_of(camps, count), labels, _SWEEPS).argmax(axis=1)
+        camps[model.nodes] = np.where(camps[model.nodes] == NO_CAMP, NO_CAMP, best)
+    return camps
+
+
+def has_third_camp(
+    learn_from: Network, test_on: Network, folds: Sequence[Fold], second: Agreement
+) -> Mask:
+    """The units that have a third camp, from the folds in which their `second` axis was tested."""
+    wanted = second.z >= CLEAR_Z
+    own = [replace(each, active=each.active & wanted) for each in folds]
+    if not (own := [each for each in own if each.active.any()]):
+        return wanted
+    no_labels = np.full(test_on.n_nodes, NO_CAMP, np.int8)
+    is_small = inner_pairs(learn_from) <= _MOST_CHECKED_PAIRS
+    return Trial.of_folds(learn_from, test_on, no_labels, 3, own, is_small).separation.are_camps
