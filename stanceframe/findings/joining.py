@@ -41,11 +41,13 @@ class Joiner:
         frame = None if data is None else as_frame(data)
         if frame is not None:
             with reading("the data frame"):
-                rows = self._rows(frame, context)
+                # Once, since a query need not give its rows in the same order twice.
+                table = frame.collect()
+                rows = self._rows(table.lazy(), context)
                 added = self._results(rows.keys, "the data frame")
             if not isinstance(data, pl.DataFrame | pl.LazyFrame):
                 return _with_pandas_columns(data, added)
-            return _beside(frame.collect(), added)
+            return _beside(table, added)
         paths = as_paths(self.inputs() if data is None else data)
         with reading(name := ", ".join(map(str, paths))):
             rows = self._rows(paths, context)
@@ -69,7 +71,6 @@ class Joiner:
         ):
             return self._reader("table").component.read_rows(data, context)  # type: ignore[no-any-return]
         source = open_dataset(list(data), reader, context).source
-        # One pass, since a reader's query need not give its rows in the same order twice.
         table = source.table.drop("source_row", strict=False).collect().lazy()
         return Rows(table, table.drop("id" if source.kind == "links" else _ENDS, strict=False))
 
@@ -130,11 +131,11 @@ class Joiner:
         if units.height == 1 and rows["topic"].null_count() == rows.height:
             is_known = pl.col(_ENDS).is_in(speakers["speaker"].implode())
             return rows.with_columns(unit=pl.when(pl.any_horizontal(is_known)).then(units["unit"]))
-        threads = pl.concat(
+        named = pl.concat(
             self.tables[name].select("unit", "conversation_id").unique()
             for name in ("posts", "interactions")
         )
-        threads = threads.drop_nulls().unique().collect()
+        threads = named.drop_nulls().unique().collect()
         distinct = rows.unique().with_row_index("link")
         thread = pl.col("conversation_id")
         fitting = (

@@ -94,7 +94,7 @@ class Pairs:
         own = softmax(sureness[first] * elsewhere, axis=1)
         strengths = _fitted_strengths(scores, own, units)[units, None]
         stretches = numbered(nodes, self.threads[first], self.steps[first] % STEPS)
-        repeats = np.bincount(stretches)[stretches, None]
+        repeats = np.bincount(stretches)[stretches, None].astype(np.float64)
         likelihoods = count * softmax(strengths * scores, axis=1)
         return Observations(nodes, self.steps[first], likelihoods, repeats ** (_REPEAT_POWER - 1))
 
@@ -115,7 +115,7 @@ def _fitted_strengths(scores: Floats, sides: Floats, units: Ints) -> Floats:
         odds += _STRAYING * odds.mean(axis=1, keepdims=True)
         gains = (sides * odds).sum(axis=1) / (usual * odds).sum(axis=1)
         fits.append(np.bincount(units, np.log(gains)))
-    return _STRENGTHS[np.argmax(np.round(fits, 9), axis=0)]
+    return np.asarray(_STRENGTHS[np.argmax(np.round(fits, 9), axis=0)])
 
 
 def numbered(*keys: Ints | Mask) -> Ints:

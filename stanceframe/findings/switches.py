@@ -144,4 +144,4 @@ def _posteriors(likelihoods: Floats, units: Ints) -> Floats:
         chances = likelihoods * shares + _TINY
         chances /= chances.sum(axis=1, keepdims=True)
         shares = shared(units, chances) + _USUAL_SPEAKERS * _USUAL_SHARES
-    return chances
+    return np.asarray(chances)

@@ -83,7 +83,7 @@ def test_rows_batches_and_other_units_change_nothing(planted):
 
 def test_a_switch_between_two_of_three_sides_is_found():
     table, _, switches = debate_over_time(5, sides=3, crossing=0.1)
-    camps = {speaker: camp for speaker, camp in table.select("speaker", "camp").rows()}
+    camps = dict(table.select("speaker", "camp").rows())
     nodes = {speaker: node for node, speaker in enumerate(camps)}
     parents = table.select(reply_to=pl.col("id").cast(pl.String), target="speaker")
     links = table.join(parents, on="reply_to").filter(pl.col("speaker") != pl.col("target"))
