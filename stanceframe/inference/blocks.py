@@ -84,11 +84,12 @@ class BlockModel:
         return np.eye(count + 1, count)[camps[self.nodes]]
 
     def refine(
-        self, beliefs: Floats, labels: Camps, sweeps: int, priors: Floats | float = 0.0
+        self, beliefs: Floats, sweeps: int, labels: Camps | None = None, priors: Floats | float = 0.0
     ) -> Floats:
         """`labels` are given for all of the network, and stay fixed. `priors` are log-odds."""
-        fixed = np.flatnonzero(labels[self.nodes] != NO_CAMP)
-        known = np.eye(beliefs.shape[1])[labels[self.nodes[fixed]]]
+        own = np.zeros(0, np.int8) if labels is None else labels[self.nodes]
+        fixed = np.flatnonzero(own != NO_CAMP)
+        known = np.eye(beliefs.shape[1])[own[fixed]]
         beliefs = beliefs.copy()
         beliefs[fixed] = known
         for _ in range(sweeps):
@@ -96,6 +97,16 @@ class BlockModel:
             beliefs = _DAMPING * beliefs + (1 - _DAMPING) * heard
             beliefs[fixed] = known
         return beliefs
+
+    def likelihood(self, beliefs: Floats) -> Floats:
+        """For each unit, the log-likelihood that the camps gain over chance."""
+        total = np.zeros(len(self.sizes))
+        for layer in self.layers:
+            seen, expected = layer.weights @ beliefs, layer.expected(beliefs)
+            for members in beliefs.T[:, :, None]:
+                tables = (self._total(members, each) for each in (seen, expected))
+                total += gain_over_chance(*tables).sum(axis=1)
+        return total
 
     def probabilities(self, beliefs: Floats, priors: Floats | float, temper: float) -> Floats:
         """Each speaker's camp as the others tell it, less what they learnt from that speaker."""
@@ -107,14 +118,16 @@ class BlockModel:
     def by_node(self, values: Floats) -> Floats:
         return values if len(self.sizes) == 1 else np.repeat(values, self.sizes, axis=0)
 
+    def _total(self, members: Floats, weights: Floats) -> Floats:
+        return self.by_unit(members * weights) + PSEUDO_WEIGHT
+
     def _log_odds(self, beliefs: Floats, priors: Floats | float, *, echoes: bool) -> Floats:
         log_odds = np.zeros_like(beliefs) + priors + self.by_node(np.log1p(self.by_unit(beliefs)))
         for layer in self.layers:
             seen, expected = layer.weights @ beliefs, layer.expected(beliefs)
             heard = seen if echoes else self._without_echoes(layer.weights) @ beliefs
             for camp, members in enumerate(beliefs.T[:, :, None]):
-                rates = self.by_unit(members * seen) + PSEUDO_WEIGHT
-                rates /= self.by_unit(members * expected) + PSEUDO_WEIGHT
+                rates = self._total(members, seen) / self._total(members, expected)
                 log_odds += heard[:, camp, None] * self.by_node(np.log(rates))
                 log_odds -= expected[:, camp, None] * self.by_node(rates)
         return log_odds
@@ -123,6 +136,11 @@ class BlockModel:
         """A partner counts only by the share of their weight that is with others."""
         strengths = sum(layer.weights.sum(axis=1) for layer in self.layers)
         return _reweighed(weights, weights.data * (1 - weights.data / strengths[weights.indices]))
+
+
+def gain_over_chance(seen: Floats, expected: Floats) -> Floats:
+    """The Poisson log-likelihood of weights at their own rate, less that at the expected one."""
+    return np.asarray(seen * np.log(seen / expected) - seen + expected)
 
 
 def _reweighed(matrix: csr_array, weights: Floats) -> csr_array:

@@ -1,6 +1,6 @@
 """Find a number of camps without each fold of a unit's pairs, and test them on that fold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -13,14 +13,17 @@ from stanceframe.inference.blocks import BlockModel
 from stanceframe.inference.held_out import Agreement, Fold, held_out_agreement, inner_pairs
 from stanceframe.inference.partition import around_labels, partition, renumbered
 from stanceframe.inference.residuals import Values
-from stanceframe.inference.separation import CLEAR_Z, Separation
+from stanceframe.inference.separation import Separation
 from stanceframe.plugin.context import Context
 
-_SWEEPS = 8
+_FIRST_SWEEPS, _LATER_SWEEPS = 4, 4
+_SPARE_AXES = 2
 # Labels may point to a divide that is only this far down the list.
 _AXES_FOR_LABELS = 8
 # The check under two sides must be quick, so it takes a larger unit's camps from its axes alone.
 _MOST_CHECKED_PAIRS = 200_000
+# It looks only where the second axis has this z-score.
+_SECOND_AXIS_Z = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +81,7 @@ class Trial:
 
 
 def axes_needed(count: int, labels: Camps) -> int:
-    return max(count - 1, _AXES_FOR_LABELS * bool((labels != NO_CAMP).any()))
+    return max(count - 1 + _SPARE_AXES, _AXES_FOR_LABELS * bool((labels != NO_CAMP).any()))
 
 
 def first_camps(
@@ -90,8 +93,10 @@ def first_camps(
     wanted: Mask,
 ) -> Camps:
     """Camps from `axes`, refined where `model` reaches, and numbered as the `labels` are."""
-    no_labels = np.full_like(labels, NO_CAMP)
-    camps = _refined(model, partition(network, axes[: count - 1], count, wanted), no_labels, count)
+    camps = partition(network, axes[: count - 1], count, wanted)
+    if len(model.nodes):
+        starts = _starts(network, model, axes, camps, count, wanted)
+        camps = _refined(model, camps, _likeliest(model, starts))
     if (labels == NO_CAMP).all():
         return camps
     camps = renumbered(network, camps, labels, count)
@@ -100,14 +105,43 @@ def first_camps(
     # Where the links' own camps are not those of the labels, the labels choose.
     differs = wanted & (given > 0).all(axis=0) & (2 * met <= given).any(axis=0)
     chosen = around_labels(network, axes, labels, count, differs)
-    return _refined(model, np.where(differs[network.units], chosen, camps), labels, count)
+    camps = np.where(differs[network.units], chosen, camps)
+    return _refined(model, camps, model.certain_of(camps, count), labels)
 
 
-def _refined(model: BlockModel, camps: Camps, labels: Camps, count: int) -> Camps:
-    camps = camps.copy()
-    if len(model.nodes):
-        best = model.refine(model.certain_of(camps, count), labels, _SWEEPS).argmax(axis=1)
-        camps[model.nodes] = np.where(camps[model.nodes] == NO_CAMP, NO_CAMP, best)
+def _starts(
+    network: Network, model: BlockModel, axes: Floats | Values, camps: Camps, count: int, wanted: Mask
+) -> Iterator[Floats]:
+    """The last axis that is needed is the weakest, so the smallest camp is the least sure."""
+    start = model.certain_of(camps, count)
+    yield start
+    # It may join two groups from opposite sides of the first divide.
+    weights = model.by_unit(start * network.strengths[model.nodes, None])
+    is_smallest = camps[model.nodes] == model.by_node(weights.argmin(axis=1))
+    for side in (1, -1):
+        yield start * ~(is_smallest & (side * axes[0, model.nodes] > 0))[:, None]
+    # A tight clique may have taken its axis.
+    for spare in range(count - 1, min(len(axes), count - 1 + _SPARE_AXES)):
+        others = partition(network, axes[[*range(count - 2), spare]], count, wanted)
+        yield model.certain_of(others, count)
+
+
+def _likeliest(model: BlockModel, starts: Iterable[Floats]) -> Floats:
+    """In each unit, the start that fits best after a few sweeps."""
+    best, highest = np.zeros(0), np.full(len(model.sizes), -np.inf)
+    for start in starts:
+        beliefs = model.refine(start, _FIRST_SWEEPS)
+        fit = model.likelihood(beliefs)
+        is_better = model.by_node(fit > highest)[:, None]
+        best = np.where(is_better, beliefs, best) if best.size else beliefs
+        highest = np.maximum(highest, fit)
+    return best
+
+
+def _refined(model: BlockModel, camps: Camps, start: Floats, labels: Camps | None = None) -> Camps:
+    """`camps`, with those that `model` reaches found again from `start`."""
+    camps, best = camps.copy(), model.refine(start, _LATER_SWEEPS, labels).argmax(axis=1)
+    camps[model.nodes] = np.where(camps[model.nodes] == NO_CAMP, NO_CAMP, best)
     return camps
 
 
@@ -115,7 +149,7 @@ def has_third_camp(
     learn_from: Network, test_on: Network, folds: Sequence[Fold], second: Agreement
 ) -> Mask:
     """The units that have a third camp, from the folds in which their `second` axis was tested."""
-    wanted = second.z >= CLEAR_Z
+    wanted = second.z >= _SECOND_AXIS_Z
     own = [replace(each, active=each.active & wanted) for each in folds]
     if not (own := [each for each in own if each.active.any()]):
         return wanted

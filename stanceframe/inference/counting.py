@@ -78,7 +78,7 @@ class CampSearch:
         # A prior knows only the strongest divide, so it favours the camps that lean its way.
         leanings = model.by_unit(start * self.sides[nodes, None]) / model.by_unit(start).clip(1)
         priors = self.priors[nodes, None] / 2 * model.by_node(leanings)
-        beliefs = model.refine(start, labels, _SWEEPS, priors)
+        beliefs = model.refine(start, _SWEEPS, labels, priors)
         own = beliefs.argmax(axis=1)
         heard = model.probabilities(beliefs, priors, _TEMPER)[np.arange(len(own)), own]
 

@@ -13,7 +13,7 @@ import numpy as np
 from stanceframe.data.arrays import Floats, Ints, Mask
 from stanceframe.data.network import Network
 from stanceframe.data.sides import NO_CAMP, Camps
-from stanceframe.inference.blocks import PSEUDO_WEIGHT
+from stanceframe.inference.blocks import PSEUDO_WEIGHT, gain_over_chance
 from stanceframe.inference.held_out import Agreement, Fold, fold_overlap
 from stanceframe.inference.partition import sampled
 from stanceframe.inference.residuals import FOLDS
@@ -25,8 +25,8 @@ _LEAST_GAP = 0.72
 # A smaller share of the speakers is a clique.
 _LEAST_SPEAKERS = 0.02
 # A group cuts across the first divide if it has this share of its weight on each side, and the
-# gap between the two parts is surely this share of the whole divide's.
-_STRADDLING_WEIGHT, _STRADDLING_GAP = 0.25, 0.3
+# gap between the two parts is above this share of the whole divide's by so many errors.
+_STRADDLING_WEIGHT, _STRADDLING_GAP, _STRADDLING_ERRORS = 0.25, 0.3, 2
 # One more camp must improve the fit by this share.
 _LEAST_GAIN = 0.02
 _HOSTILE, _FRIENDLY = 0, 1
@@ -118,7 +118,7 @@ class Separation:
         inner, errors = (each[..., 0, 1] for each in self._gaps("ulasat->ulast"))
         parts = self._summed(self.seen, "ulasbt->uas")
         straddles = parts.min(axis=2) >= _STRADDLING_WEIGHT * parts.sum(axis=2)
-        straddles &= inner - CLEAR_Z * errors > _STRADDLING_GAP * divide[:, None]
+        straddles &= inner - _STRADDLING_ERRORS * errors > _STRADDLING_GAP * divide[:, None]
         passed = self._by_unit(are_apart & are_large & ~straddles.any(axis=1)) > 0
         return np.asarray(passed & (self.closest_z >= CLEAR_Z) & self.beats(self.fit_of_two))
 
@@ -140,8 +140,7 @@ class Separation:
         return [(each + each.swapaxes(-1, -2)) / 2 + PSEUDO_WEIGHT for each in tables]
 
     def _fit(self, subscripts: str) -> Floats:
-        seen, expected = self._tables(subscripts)
-        return self._by_unit((seen * np.log(seen / expected) - seen + expected).sum(axis=(1, 2, 3)))
+        return self._by_unit(gain_over_chance(*self._tables(subscripts)).sum(axis=(1, 2, 3)))
 
     def _gaps(self, subscripts: str) -> tuple[Floats, Floats]:
         """The gaps within the last two dimensions, and their errors, from both signs of link."""
