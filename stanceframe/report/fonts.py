@@ -30,7 +30,8 @@ class Fonts:
 
     @classmethod
     def covering(cls, characters: set[str]) -> Self:
-        families, pictures = list(rcParams["font.family"]), {}
+        families = list(rcParams["font.family"])
+        pictures: dict[str, Image.Image] = {}
         default = FT2Font(font_manager.findfont(font_manager.FontProperties()))
         missing = characters - _held(default, characters)
         # Matplotlib's own list is a cache, which lacks any font installed since it was made.

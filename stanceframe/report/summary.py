@@ -160,7 +160,7 @@ def overview(result: Result) -> Overview:
     )
     verdict = overall_verdict(verdicts, kind)
     if not interactions and not posts_with_side:
-        verdict = "Nobody answers another known speaker; `stanceframe inspect` says why."
+        verdict = "Nobody answers another known speaker; `stanceframe inspect INPUT` says why."
     return Overview(
         reader=reader,
         recipe=recipe,

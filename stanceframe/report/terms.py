@@ -29,7 +29,7 @@ _SMOOTHING = 0.05
 # as one-sided as `_SLOGAN_RATIO`.
 _LEAST_RATIO, _SLOGAN_RATIO = 1.5, 3
 # Beside the side's best term, one with a smaller share of its lean is filler.
-_WEAKEST = 0.25
+_WEAKEST = 0.35
 # Words that start alike for this long, and up to the shorter one's ending, are forms of one word.
 _STEM_LETTERS = 4
 

@@ -184,7 +184,7 @@ def _pointed(side: str | None, direction: float | None, sides: int) -> str | Non
 
 
 def _share(share: float | None) -> str:
-    return "no weight" if share is None else f"{share:.0%} of their weight"
+    return "no weight" if share is None else f"{share:.0%} by weight"
 
 
 def _odds(log_odds: float | None, fixed: bool) -> str:

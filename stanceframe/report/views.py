@@ -73,8 +73,10 @@ def gather(
     )
     unranked = speakers.with_row_index("node").collect()
     interactions = scan(result, "interactions", units["unit"])
+    has_all_links = pl.lit(every == 1)
     if around is not None:
         interactions = interactions.filter(touching(around))
+        has_all_links = pl.col("speaker").is_in(around.implode())
     numbered = _numbered(interactions.gather_every(every) if every > 1 else interactions, unranked)
     sizes = numbered["weight"].abs().to_numpy()
     strengths = np.bincount(numbered["source"].to_numpy(), sizes, unranked.height)
@@ -91,9 +93,7 @@ def gather(
         ranked.with_columns(
             node=pl.int_range(pl.len(), dtype=pl.UInt32),
             label=pl.coalesce("name", "speaker"),
-            has_all_links=every == 1
-            if around is None
-            else pl.col("speaker").is_in(around.implode()),
+            has_all_links=has_all_links,
             comparable=is_placed & (group.is_null() | (group == largest)),
         ),
         numbered.with_columns(
@@ -106,8 +106,8 @@ def gather(
 def leading_view(result: Result, names: tuple[str, ...]) -> View:
     """The named units or else the clearest with sides. A huge unit gets a sample of its links."""
     units = named_units(result, names) if names else ranked_units(result)
-    count = np.clip((~units["doubtful"]).sum(), _FEWEST_LEADING, _MOST_LEADING)
-    units = within_limits(units.filter(pl.col("sides") > 0).head(int(count)))
+    count = min(max(int((~units["doubtful"]).sum()), _FEWEST_LEADING), _MOST_LEADING)
+    units = within_limits(units.filter(pl.col("sides") > 0).head(count))
     links = int(units["interactions"].sum())
     return gather(result, units, every=links // _SAMPLED_LINKS if links > MOST_LINKS else 1)
 

@@ -68,8 +68,8 @@ def test_a_wrong_name_gets_the_nearest(result, cli, tmp_path):
 def test_each_kind_of_link_and_each_prior_is_evidence_of_its_own(study):
     (reasons,) = study.explain("did:ann", "Parking fees")
     assert [(e.type, e.description, e.points_to, e.strength) for e in reasons.evidence] == [
-        ("link", "3 replies", "A", "75% of their weight"),
-        ("link", "1 repost", "A", "100% of their weight"),
+        ("link", "3 replies", "A", "75% by weight"),
+        ("link", "1 repost", "A", "100% by weight"),
         ("prior", "Sides in other debates (a prior)", "A", "odds of 3 to 1"),
         ("prior", "Choice of words (a prior)", None, "no weight"),
     ]

@@ -153,7 +153,8 @@ function otherDebates(speaker) {
     .filter((row) => row.place !== speaker.place);
   const line = (row) => {
     const unit = units[row.place];
-    const detail = unit.verdict === "clear" ? row.headline : `${row.headline}; ${unit.verdict_name}`;
+    const detail =
+      unit.verdict === "clear" ? row.headline : `${row.headline}; ${unit.verdict_name}`;
     return [[dot(unit, row.side), debateLink(unit, row)], row.side, detail];
   };
   const list = (rows) =>
