@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 from pydantic_core import to_jsonable_python
 
+from stanceframe import __version__
 from stanceframe.config.settings import members
 from stanceframe.errors import StanceframeError
 from stanceframe.findings.bibliography import Bibliography
@@ -76,11 +77,7 @@ class _Writer:
     def components(self) -> Iterator[str]:
         settings = self.record["settings"]
         yield f"Links were weighed by the builder {self._chosen('builder')}."
-        priors = settings.get("prior", {"name": "none"})
-        if names := members(priors["name"]):
-            listed = _listed([self._named("prior", name, priors.get(name, {})) for name in names])
-            noun = "priors" if names[1:] else "prior"
-            yield f"Evidence about single speakers came from the {noun} {listed}."
+        yield from self._priors()
         sides = settings.get("sides", 2)
         number = (
             "as many sides as fitted held-out links best" if sides == "auto" else f"{sides} sides"
@@ -155,6 +152,22 @@ class _Writer:
                 "makes it probable."
             )
 
+    def _priors(self) -> Iterator[str]:
+        """Only those that had something to say, as `words` has not in a network."""
+        if "evidence" not in self.tables:
+            return
+        priors = self.record["settings"]["prior"]
+        heard = self.tables["evidence"].filter(type="prior").select("source").unique().collect()
+        names = [name for name in members(priors["name"]) if name in heard["source"]]
+        if names:
+            listed = _listed([self._named("prior", name, priors.get(name, {})) for name in names])
+            noun = "priors" if names[1:] else "prior"
+            cited = self.bibliography.cite("decelle2011asymptotic")
+            yield (
+                f"Evidence about single speakers came from the {noun} {listed}, weighed against "
+                f"the links by belief propagation{cited}."
+            )
+
     def _options(self, slot: str) -> dict[str, Any]:
         setting = self.record["settings"][slot]
         return dict(setting) if isinstance(setting, Mapping) else {"name": setting}
@@ -167,15 +180,15 @@ class _Writer:
         self, slot: str, name: str, options: Mapping[str, Any], briefly: bool = False
     ) -> str:
         descriptor = self._descriptor(slot, name)
-        summary = (
-            descriptor.summary.split(". ")[0].rstrip(".") if descriptor and not briefly else ""
-        )
+        # Another version's component may have had other defaults, and done something else.
+        current = descriptor if self.record["versions"]["stanceframe"] == __version__ else None
+        summary = current.summary.split(". ")[0].rstrip(".") if current and not briefly else ""
         if summary[1:].split(" ")[0].islower() or summary[1:2] == " ":
             summary = summary[0].lower() + summary[1:]
         files = {each["path"] for each in self.record.get("option_files", ())}
         values = ", ".join(
             f"{key} = {_shown(PurePath(value).name if str(value) in files else value)}"
-            for key, value in _changed(descriptor, options).items()
+            for key, value in _changed(current, options).items()
             # An address may hold a password, and says nothing of the method.
             if value not in ("", [], {}) and "://" not in str(value)
         )

@@ -64,6 +64,15 @@ def test_a_reddit_dump_joins_from_its_file_a_saved_run_and_pandas(tmp_path):
     assert joined["side"].to_list() == expected
 
 
+def test_pandas_may_hold_a_dumps_numeric_parents_as_floats():
+    rows = [
+        {"id": "a", "author": "ann", "link_id": "t3_z", "parent_id": None, "body": "Yes."},
+        {"id": "b", "author": "bob", "link_id": "t3_z", "parent_id": 10, "body": "No."},
+    ]
+    frame = pd.DataFrame(rows)
+    assert sorted(stem(frame).join(frame)["side"]) == ["A", "B"]
+
+
 def test_a_part_of_the_table_gets_its_own_threads_results():
     table = pl.concat([posts(DEBATE, "one"), posts("bob ann>1 cyd>1 dan>2 dan>3", "two")])
     result = stem(table)

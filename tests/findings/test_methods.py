@@ -34,6 +34,11 @@ def test_it_says_what_was_decided_from_the_data():
     assert {"garimella2018quantifying", "salloum2022separating"} <= set(entries_in(methods.bibtex))
 
 
+def test_a_prior_that_had_nothing_to_say_is_not_claimed():
+    assert "`words`" not in stanceframe.compose(DEBATE, jobs=1).methods().text
+    assert "`history`" in stanceframe.compose(jobs=1).methods().text
+
+
 def test_a_saved_run_has_the_paragraph_and_gives_it_again(tmp_path):
     result = stem(DEBATE)
     result.save(tmp_path, report=False)

@@ -79,6 +79,8 @@ class Reddit(Export):
         repairs: Counter[str] = Counter()
         rows = frame.select(cs.by_name(_FIELDS_OF_A_POST, require_all=False))
         rows = rows.with_columns(cs.float().fill_nan(None), cs.datetime().dt.epoch("s"))
+        # In pandas, a column of whole numbers with a gap holds floats.
+        rows = rows.with_columns((cs.float() & cs.ends_with("id")).cast(pl.Int64))
         parts = (self.parse(_things(each), repairs) for each in rows.collect_batches())
         return self.source(self.gathered(parts, ["the data frame"], context), repairs)
 

@@ -71,10 +71,13 @@ class X(Export):
         return bool(is_v1 and re.search(rb'"user"\s*:\s*\{', start)) or super().holds(file)
 
     def read_rows(self, data: Sequence[Path] | pl.LazyFrame, context: Context) -> Rows | None:
-        """A repost is a link. In a table, the reader `table` finds those."""
-        if isinstance(data, pl.LazyFrame) or not all(map(self.recognises, data)):
-            return None
-        if (rows := super().read_rows(data, context)) is None:
+        """A repost is a link. In a table of other columns, the reader `table` finds those."""
+        if isinstance(data, pl.LazyFrame):
+            if not {"id", "author_id", "text"} <= set(data.collect_schema()):
+                return None
+            reposter = pl.when(pl.col("text").str.starts_with("RT @")).then("author_id")
+            return Rows(data, data.select("id", source=reposter))
+        if not all(map(self.recognises, data)) or not (rows := super().read_rows(data, context)):
             return None
         source = self.read(data, context)
         links = source.table if source.kind == "links" else source.links
