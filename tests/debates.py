@@ -52,7 +52,7 @@ def assert_all_same(one, other):
 
 
 def forum(seed=0, posts=900):
-    """Posts with enough text to learn from, and links of other kinds, on topics that share people."""
+    """Posts with enough text to learn from, and other links, on topics that share people."""
     rng = np.random.default_rng(seed)
     table = stanceframe.synthetic_debates(posts, 12, 40, topics=1, seed=seed)
     table = table.with_columns(

@@ -21,7 +21,7 @@ DEBATES = stanceframe.synthetic_debates(3000, 24, 25, topics=24)
 
 @pytest.fixture(scope="module")
 def scheduler():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
         yield cluster.scheduler_address
 
@@ -75,7 +75,7 @@ def test_a_batch_travels_without_the_rest_of_a_data_frame():
 
 def test_a_lost_scheduler_is_one_line(caplog, monkeypatch):
     monkeypatch.setattr(execution, "_CONNECT_SECONDS", 1)
-    options = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp"}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
     with (
         pytest.importorskip("dask").config.set({"distributed.comm.timeouts.connect": "1s"}),
         distributed.LocalCluster(n_workers=0, processes=False, **options) as cluster,
