@@ -155,6 +155,10 @@ def _embedding_table(speakers: pl.DataFrame, split: Split) -> pl.DataFrame:
 
 
 def _interaction_table(interactions: Interactions, speakers: pl.DataFrame) -> pl.DataFrame:
+    # Links in no post come last in a batch. In order of unit, the cut into batches does not show.
+    if np.any(np.diff(interactions.units) < 0):
+        order = np.argsort(interactions.units, kind="stable")
+        interactions = Interactions(interactions.corpus, interactions.table[order])
     corpus, table = interactions.corpus, interactions.table
     return table.select(
         unit=speakers["unit"].gather(table["source"]),
