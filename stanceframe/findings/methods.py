@@ -93,6 +93,9 @@ class _Writer:
             f"Each unit was split into {number} by the solver {self._chosen('solver')}"
             f"{', with ' + _listed(steps) if steps else ''}."
         )
+        if "side_c" in self.units.columns:
+            count = int((self.units["side_c"] > 0).sum())
+            yield f"In {_some(count, 'unit')}, a block model gave three or more sides instead."
         yield f"The split was judged by the assessor {self._chosen('assessor')}."
         if settings["labeler"]["name"] == "none":
             yield "No labeler named the sides."
