@@ -8,8 +8,9 @@ from scipy.special import chdtr, chndtrinc, ndtri
 
 from stanceframe.data.arrays import Floats
 from stanceframe.data.interactions import Interactions
+from stanceframe.data.network import Network
 from stanceframe.data.outcomes import Split
-from stanceframe.data.sides import NO_CAMP, SIDE_NAMES, camps_of
+from stanceframe.data.sides import NO_CAMP, SIDE_NAMES, Camps, camps_of
 from stanceframe.plugin.context import Context
 
 FEWEST_SHARED = 5
@@ -25,14 +26,17 @@ def own_sides(interactions: Interactions, split: Split) -> pl.DataFrame:
     """`unit`, `speaker` and `camp`, by each unit's own evidence, for the batch's largest units.
 
     Where a prior borrowed from other units, they would seem to line up for that reason alone. So
-    there a speaker's camp is the one that the unit's links gave before any prior.
+    there a speaker's camp is the one that the unit's links gave before any prior or, among
+    more than two camps, the one that their partners point to.
     """
     corpus, network, camps = interactions.corpus, interactions.network, split.camps
     for prior in (each for each in split.priors if each.scores.is_shared):
         beliefs = prior.link_beliefs * (np.abs(prior.link_beliefs) > _LEAST_LOG_ODDS)
         turns = np.where(network.total(beliefs * split.sides) < 0, -1, 1)
         own = camps_of(np.sign(beliefs * turns[network.units]).astype(np.int8))
-        has_borrowed = (network.total(prior.log_odds != 0) > 0) & (network.total(camps > 1) == 0)
+        if (has_more := network.total(split.camps > 1) > 0).any():
+            own = np.where(has_more[network.units], _by_partners(network, split.camps), own)
+        has_borrowed = network.total(prior.log_odds != 0) > 0
         camps = np.where(has_borrowed[network.units], own, camps)
     is_large = np.zeros(network.n_units, np.bool_)
     is_large[np.argsort(-np.diff(network.offsets), kind="stable")[:MOST_UNITS]] = True
@@ -46,6 +50,17 @@ def own_sides(interactions: Interactions, split: Split) -> pl.DataFrame:
             "camp": camps[nodes],
         }
     )
+
+
+def _by_partners(network: Network, camps: Camps) -> Camps:
+    """The camp that each speaker's own links point to, beyond chance, given everyone else's."""
+    members = (camps[:, None] == np.arange(camps.max() + 1)).astype(np.float64)
+    sent, received, signs = network.chance.sent, network.chance.received, network.chance.signs
+    expected = -2 * (sent.multiply(received) @ signs)[:, None] * members
+    for one, other in ((sent, received), (received, sent)):
+        expected += one @ (signs[:, None] * (other.T @ members))
+    best = np.argmin(network.adjacency @ members - expected, axis=1)
+    return np.where(network.degrees > 0, best, NO_CAMP).astype(np.int8)
 
 
 def alignment_table(

@@ -52,6 +52,15 @@ def test_three_sides_are_paired_whatever_their_letters():
     assert row["agreement_low"] > 0.7
 
 
+def test_three_camps_line_up_across_two_halves_of_a_debate():
+    table = debate_over_time(5, 0, sides=3, crossing=0.1)[0]
+    table = table.with_columns(topic=pl.col("conversation_id") % 2)
+    result = stanceframe.compose(table, sides=3, builder__kinds="reply=support")
+    [row] = result.scan("alignment").collect().to_dicts()
+    assert row["agreement_low"] > 0.75
+    assert len(row["pairing"].split()) == 3
+
+
 def test_only_the_largest_units_are_compared():
     context = Context()
     table = aligned([0, 1] * 3, *[[0, 1] * 4] * MOST_UNITS, context=context)
