@@ -42,7 +42,10 @@ class History(Prior):
         speakers = pl.DataFrame({"source": people})
         if context.units == 1:
             return speakers.clear()
-        return pl.concat([speakers, _links(context.build(corpus), people)], how="diagonal")
+        built = context.build(corpus)
+        # In order of unit, the sums in `gather` are the same however the batches are cut.
+        links = _links(built, people)[np.argsort(built.units, kind="stable")]
+        return pl.concat([speakers, links], how="diagonal")
 
     def gather(self, table: pl.DataFrame, context: Context) -> Self:
         if table.is_empty():
