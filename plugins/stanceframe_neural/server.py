@@ -1,11 +1,13 @@
 """Ask an OpenAI-compatible server. This needs neither torch nor transformers."""
 
+import multiprocessing
 import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from ipaddress import ip_address
+from multiprocessing.pool import ThreadPool
+from threading import Semaphore
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -29,6 +31,7 @@ _FORMS: tuple[dict[str, Any], ...] = (_SHORT | {"logprobs": True, "top_logprobs"
 _REFUSALS = (400, 413, 422)
 # A run stops if the server refuses its first so many questions.
 _PATIENCE = 10
+_POLL_SECONDS = 0.2
 _LONGEST_REASON = 300
 
 
@@ -63,10 +66,11 @@ def ask_server(
         found = ANSWERS.recall(list(distinct))
         server.has_answered = bool(found)
         fresh = {key: prompt for key, prompt in distinct.items() if key not in found}
-        context.progress("Asking the server", len(found), len(distinct))
-        for key, verdict in server.ask_all(fresh, concurrency):
-            found[key] = verdict
-            context.progress("Asking the server", len(found), len(distinct))
+
+        def show(done: int) -> None:
+            context.progress("Asking the server", len(found) + done, len(distinct))
+
+        found |= server.ask_all(fresh, concurrency, show)
     verdicts = np.stack([found[key] for key in keys])
     context.note(
         "speakers about whom the model said neither yes nor no", is_unanswered(verdicts).sum()
@@ -104,19 +108,31 @@ class _Server:
             raise UsageError(f"{self.url} lists {len(names)} models{listed}; set prior.llm.model")
         return str(names[0])
 
-    def ask_all(self, prompts: dict[bytes, str], concurrency: int) -> Iterator[tuple[bytes, Rows]]:
-        # One at a time until the server has answered, so that a wrong setting costs few calls.
+    def ask_all(
+        self, prompts: dict[bytes, str], concurrency: int, show: Callable[[int], None]
+    ) -> dict[bytes, Rows]:
+        """`show` is told often how many are done, and may raise to stop the work."""
         waiting = list(prompts.items())
-        asked = 0
-        for key, prompt in waiting[:_PATIENCE]:
-            yield self._ask(key, prompt)
-            asked += 1
-            if self.has_answered:
-                break
-        if not self.has_answered:
-            raise ComponentError(f"{self.url} gave no yes or no: {self.last_fault}")
-        rest = waiting[asked:]
-        yield from _pool(concurrency).map(lambda each: self._ask(*each), rest)
+        verdicts: dict[bytes, Rows] = {}
+
+        def in_turn(each: tuple[bytes, str]) -> tuple[bytes, Rows]:
+            with _slots(concurrency):
+                return self._ask(*each)
+
+        # Unlike an executor, this pool does not make an interrupted run wait for a slow reply.
+        with ThreadPool(concurrency) as pool:
+            while (done := len(verdicts)) < len(waiting):
+                # One at a time until the server has answered, so a wrong setting costs few calls.
+                stop = len(waiting) if self.has_answered else done + 1
+                replies = pool.imap_unordered(in_turn, waiting[done:stop])
+                while len(verdicts) < stop:
+                    show(len(verdicts))
+                    with suppress(multiprocessing.TimeoutError):
+                        verdicts.update([replies.next(_POLL_SECONDS)])
+                if not self.has_answered and stop == min(_PATIENCE, len(waiting)):
+                    raise ComponentError(f"{self.url} gave no yes or no: {self.last_fault}")
+        show(len(verdicts))
+        return verdicts
 
     def _ask(self, key: bytes, prompt: str) -> tuple[bytes, Rows]:
         messages: Any = [{"role": "user", "content": prompt}]
@@ -173,9 +189,9 @@ class _Server:
 
 
 @cache
-def _pool(concurrency: int) -> ThreadPoolExecutor:
+def _slots(concurrency: int) -> Semaphore:
     """Shared, so that batches which run side by side keep to one limit."""
-    return ThreadPoolExecutor(concurrency)
+    return Semaphore(concurrency)
 
 
 def _is_loopback(host: str) -> bool:

@@ -93,7 +93,9 @@ def ask(url, posts=None, run=None, **options):
 
 def verdict(server):
     prior = create("prior", "llm", claim=CLAIM, url=server.url)
-    ((yes, no),) = prior.verdicts(pl.DataFrame({"text": ["they are good"], "claim": CLAIM}), Context())
+    ((yes, no),) = prior.verdicts(
+        pl.DataFrame({"text": ["they are good"], "claim": CLAIM}), Context()
+    )
     return round(math.exp(yes), 3), round(math.exp(no), 3)
 
 
@@ -160,6 +162,22 @@ def test_a_run_that_broke_off_goes_on_where_it_stopped(server):
     server.answer, server.requests = honest, []
     assert stances(ask(server.url)) == NAMED
     assert len(server.requests) <= 16 - 5
+
+
+def test_an_interrupt_does_not_wait_for_a_slow_reply(server):
+    released = threading.Event()
+    server.answer = lambda request: released.wait(60) and honest(request)
+
+    def interrupt(label, done, total):
+        if server.requests:
+            raise KeyboardInterrupt
+
+    prior = create("prior", "llm", claim=CLAIM, url=server.url)
+    asked = pl.DataFrame({"text": ["they are good"], "claim": CLAIM})
+    with pytest.raises(KeyboardInterrupt):
+        prior.verdicts(asked, Context(progress=interrupt))
+    assert len(server.requests) == 1
+    released.set()
 
 
 def test_one_refused_post_does_not_stop_the_run(server):
