@@ -5,9 +5,12 @@ import polars as pl
 import pytest
 
 import stanceframe
-from stanceframe import EXAMPLE, Prior, PriorScores, UsageError
+from stanceframe import EXAMPLE, Prior, PriorScores, Solver, UsageError
 from stanceframe.config.composition import Composition
 from stanceframe.config.recipes import load_recipe
+from tests.third_party import site
+
+__all__ = ["site"]
 
 USUAL = load_recipe().settings["prior"]
 
@@ -76,6 +79,13 @@ def test_an_added_prior_takes_options_in_either_form(labels):
 def test_a_wrong_setting_is_explained(settings, complaint):
     with pytest.raises(UsageError, match=complaint):
         resolved(**settings)
+
+
+def test_a_solver_that_takes_only_positive_weights_is_refused_priors(site):
+    stanceframe.register("plain", needs=("positive-weights",))(type("Plain", (Solver,), {}))
+    assert resolved(solver="plain", builder="reply", prior="none")
+    with pytest.raises(UsageError, match=r"prior 'history' gives signed.*prior=none"):
+        resolved(solver="plain", builder="reply")
 
 
 def test_labels_add_a_prior_and_a_labeler_but_replace_none_that_was_named(labels):

@@ -268,10 +268,11 @@ def _period(value: Any) -> str | None:
 
 
 def _check_weights(descriptors: list[Descriptor]) -> None:
-    signers = [each for each in descriptors if "signed-weights" in each.gives]
+    # A prior reaches the solver as edges of either sign.
+    signers = [d for d in descriptors if "signed-weights" in d.gives or d.slot == "prior"]
     refusers = [each for each in descriptors if "positive-weights" in each.needs]
     if signers and refusers:
         raise UsageError(
             f"{signers[0]} gives signed weights, but {refusers[0]} takes only positive ones; "
-            "try builder=reply-quote"
+            "try builder=reply-quote prior=none"
         )
