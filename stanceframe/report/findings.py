@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from stanceframe.result import Result
 
 _PAIRS_NAMED, _CONFLICTS_NAMED = 3, 5
+# The share of unrelated pairs whose 95% interval leaves out 0.
+_FALSE_ALARMS = 0.05
 
 
 def aligned_pairs(result: Result) -> pl.DataFrame:
@@ -38,9 +40,11 @@ def alignment_findings(result: Result) -> list[str]:
     if "alignment" not in result.tables or (pairs := aligned_pairs(result)).is_empty():
         return []
     lined_up = pairs.filter(pl.col("least") > 0)
+    expected = round(_FALSE_ALARMS * pairs.height)
+    by_chance = f"; chance alone would give about {expected:,}" if expected else ""
     return [
         f"The same people line up in {lined_up.height:,} of {counted(pairs.height, 'pair')} "
-        "of debates that share speakers.",
+        f"of debates that share speakers{by_chance}.",
         *(
             f"“{pair['label']}” and “{pair['other_label']}”: agreement "
             f"{interval(*(pair[name] for name in AGREEMENT))} among "

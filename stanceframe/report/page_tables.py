@@ -32,6 +32,7 @@ def page_tables(result: Result, units: pl.DataFrame, view: View) -> dict[str, pl
     sizes = drawing.counts.with_columns(speakers=view.units["speakers"])
     in_view = sizes.select(
         caption=worded(layout.caption, "speakers", "nodes", "ties", "edges"),
+        partly_drawn=(pl.col("nodes") < pl.col("speakers")) | (pl.col("edges") < pl.col("ties")),
         periods=view.count(periods),
         pairs=view.count(alignment),
     )

@@ -18,7 +18,7 @@ from stanceframe.report.wording import TERMS_CAUTION, WITH_CAMPS, counted, inter
 if TYPE_CHECKING:
     from stanceframe.result import Result
 
-_DETAILED, _LISTED, _LISTED_WITH_CAMPS = 5, 10, 40
+_DETAILED, _LISTED, _LISTED_WITH_CAMPS = 5, 10, 60
 # Finding a few posts again takes a pass over the whole input, which is too long for a glance.
 _MOST_POSTS_READ_AGAIN = 500_000
 

@@ -32,7 +32,7 @@ _VERDICTS = {
     ),
     "unclear": (
         "unclear",
-        "Unclear: there is no evidence of camps, so these sides may be noise.",
+        "Unclear: there is too little evidence of camps, so these sides may be noise.",
         "unclear (their sides may be noise)",
     ),
     "too-small": (

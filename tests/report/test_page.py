@@ -10,6 +10,7 @@ import pytest
 
 import stanceframe
 from stanceframe.report import palette
+from stanceframe.testing.networks import synthetic_network
 from tests.debates import posts, stem
 from tests.report.made_up import with_tables
 
@@ -22,6 +23,7 @@ MARKUP = [
     "{{ 7*7 }} &amp; __proto__ #=%",
 ]
 SPEAKERS = ".table:has(#speakers)"
+LEFT_OUT = "#debate > .left-out"
 A4_TEXT_WIDTH = 673
 
 
@@ -69,6 +71,12 @@ def run_shown(cli, command, folder):
         assert (program, cli(*arguments).code) == ("stanceframe", 0)
 
 
+def outlines(page):
+    return set(
+        page.locator(".disc").evaluate_all("all => all.map((e) => e.getAttribute('stroke'))")
+    )
+
+
 def overflowing(page):
     """The cells and figures that are cut off, and the names that break within a word."""
     return page.evaluate("""() => [...document.querySelectorAll("td, th, figure, td a")]
@@ -112,10 +120,10 @@ def test_any_of_many_threads_opens(show, threads, width):
 def test_the_command_for_a_thread_past_the_limit_gives_its_terms_and_posts(show, threads, cli):
     page = show(threads / "report.html")
     page.goto(f"{page.url}#debate={stanceframe.load(threads).units.sort('posts')['unit'][0]}")
-    expect(page.locator(".left-out")).to_contain_text("for the first 60 only")
+    expect(page.locator(LEFT_OUT)).to_contain_text("for the first 60 only")
     assert page.locator(".graph .disc").count() > 0 == page.locator("blockquote").count()
     unit = page.locator("#debate h2").inner_text()
-    run_shown(cli, page.locator(".left-out code").inner_text(), threads)
+    run_shown(cli, page.locator(f"{LEFT_OUT} code").inner_text(), threads)
     page = show(next(threads.glob("debate-*.html")))
     assert page.locator("#debate h2").inner_text() == unit
     assert page.locator(".side blockquote").count() > 0
@@ -132,6 +140,19 @@ def test_sorting_and_searching_reach_every_speaker(show, crowd, width):
     assert cells(page, "Posts") == list(map(str, crowd.speakers["posts"].top_k(15).sort()))[::-1]
     page.get_by_label("Find a name").fill("wallf")
     assert cells(page, "Speaker") == ["wallflower"]
+
+
+def test_a_graph_that_is_drawn_in_part_names_the_command_for_all_of_it(show, crowd):
+    caption = show(crowd).locator(".graph figcaption")
+    expect(caption).to_contain_text("the 400 most central with a side are drawn")
+    expect(caption.locator("code")).to_have_text("stanceframe export . debate-1.graphml --unit=c0")
+
+
+def test_three_camps_that_were_found_get_three_colours(show):
+    links, _ = synthetic_network(150, 2500, sizes=(1, 1, 1))
+    page = show(stanceframe.compose(links, sides=3, jobs=1))
+    expect(page.locator(".verdict")).to_contain_text("Three camps")
+    assert outlines(page) == {palette.SIDE_COLOURS[side] for side in "ABC"}
 
 
 def test_the_table_filters_by_side(show, study):
@@ -157,8 +178,7 @@ def test_where_no_debate_has_camps_that_comes_first_and_nothing_claims_more(show
     assert page.locator("header p").first.inner_text().startswith("No camps were found")
     shown = page.locator("body").inner_text()
     assert not [each for each in ("have a side", "To name the sides", "clean") if each in shown]
-    outlines = page.locator(".disc").evaluate_all("all => all.map((e) => e.getAttribute('stroke'))")
-    assert set(outlines) == {palette.DOUBTFUL_COLOURS[side] for side in "AB"}
+    assert outlines(page) == {palette.DOUBTFUL_COLOURS[side] for side in "AB"}
 
 
 def test_the_command_that_names_the_sides_runs(show, example, cli, tmp_path):
@@ -365,7 +385,7 @@ def test_what_a_full_report_leaves_out_is_said_in_its_place(show, study, monkeyp
     monkeypatch.setattr("stanceframe.report.page._LISTED_UNITS", 3)
     page = show(with_tables(study))
     expect(page.locator("#debates")).to_contain_text("This report has 3 of 4")
-    expect(page.locator("#debate .left-out")).to_contain_text("The 3 most central of 4 are listed")
+    expect(page.locator(LEFT_OUT)).to_contain_text("The 3 most central of 4 are listed")
     expect(find(page, "bob").locator("code")).to_have_text(
         "stanceframe explain . --unit=parking -- bob"
     )

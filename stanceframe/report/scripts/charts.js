@@ -110,7 +110,10 @@ function mixingFigure(unit) {
     return [text(left - 6, (at + 0.5) * step, `from ${side}`, "end"), parts];
   };
   const drawing = chart(SMALL.width, step * sides.length, sides.map(bar));
-  const caption = "The sides that each side's links go to.";
+  const caption = [
+    "The sides that each side's links go to.",
+    unit.doubtful && " Even in noise, the sides are chosen to fit them.",
+  ];
   return figure(unit, {
     kind: "mixing",
     title: "Where links go",

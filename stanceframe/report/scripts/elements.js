@@ -61,12 +61,11 @@ function leftOut(sentence, ...words) {
   return html("p", { class: "note left-out" }, sentence, " In the run's folder, run ", command);
 }
 
-const exportWords = (unit) => [
-  "export",
-  ".",
-  `debate-${unit.index + 1}.html`,
-  `--unit=${unit.unit}`,
-];
+function exportWords(unit, suffix = "html") {
+  return ["export", ".", `debate-${unit.index + 1}.${suffix}`, `--unit=${unit.unit}`];
+}
+
+const allTies = (unit) => leftOut("A GraphML file has them all.", ...exportWords(unit, "graphml"));
 
 /** A table column with an estimate and its interval, as numbers and as a mark from -1 to 1. */
 function intervalColumn(title, name) {

@@ -96,7 +96,7 @@ function graphFigure(unit) {
     title: "Who is linked to whom",
     drawing,
     legend,
-    caption: unit.caption,
+    caption: [unit.caption, unit.partly_drawn && allTies(unit)],
   });
 }
 

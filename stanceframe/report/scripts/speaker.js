@@ -142,9 +142,9 @@ function tiesOf(unit, speaker) {
       `${side}; ${tie.interactions}; ${weight}`,
     ];
   };
-  const title =
-    ties.length < speaker.partners ? `Heaviest of ${whole(speaker.partners)} ties` : "Ties";
-  return lines("ties", title, "points to", ties.map(line));
+  const isPart = ties.length < speaker.partners;
+  const title = isPart ? `Heaviest of ${whole(speaker.partners)} ties` : "Ties";
+  return [lines("ties", title, "points to", ties.map(line)), isPart && allTies(unit)];
 }
 
 function otherDebates(speaker) {
