@@ -27,4 +27,8 @@ class Opener(Labeler):
         )
         pro_sides = np.zeros(split.graph.n_parts, np.int8)
         pro_sides[split.groups[openers]] = split.sides[openers]
-        return Labels(split.sides * pro_sides[split.groups])
+        pro_camps = np.zeros_like(pro_sides)
+        pro_camps[split.groups[openers]] = split.camps[openers]
+        # Of three sides or more, none is simply the opposite of the opener's.
+        is_named = split.is_two_way | (split.camps == pro_camps[split.groups])
+        return Labels(split.sides * pro_sides[split.groups] * is_named)

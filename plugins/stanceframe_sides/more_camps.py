@@ -12,8 +12,6 @@ from stanceframe.inference import Agreement, Network, polarisation
 
 Columns = dict[str, Any]
 
-# All camps count as found if held-out links part the closest two by this many standard errors.
-_CLEAR_Z = 3.0
 _PLACES = 4
 
 
@@ -36,7 +34,7 @@ def with_more_camps(
     verdicts = pl.select(
         pl.when(pl.Series(~has_more) | (units["camps"] == "too-small"))
         .then(units["camps"])
-        .when(pl.Series(evidence.separation >= _CLEAR_Z))
+        .when(pl.Series(evidence.are_apart))
         .then(pl.lit("several"))
         .otherwise(pl.lit("unclear"))
     ).to_series()
@@ -49,7 +47,7 @@ def with_more_camps(
 def as_two_sides(
     network: Network, split: Split, beliefs: Floats, credence: Floats
 ) -> tuple[Floats, Floats]:
-    """`beliefs` and `credence` for finding conflicts, as each speaker's own camp against the rest."""
+    """`beliefs` and `credence` for finding conflicts: a speaker's own camp against the rest."""
     evidence = split.camp_evidence
     assert evidence is not None
     has_more = evidence.counts > 2

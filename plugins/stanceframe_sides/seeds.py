@@ -70,13 +70,14 @@ class Seeds(SeedFile, Labeler):
         confidence = np.asarray(assessment.speakers.get("confidence", np.ones(len(split.sides))))
         sureness = np.clip(np.nan_to_num(confidence, nan=_SUREST), _LEAST_SURE, _SUREST)
         speakers = (
-            pl.DataFrame({"group": split.groups, "camp": split.camps})
+            pl.DataFrame({"group": split.groups, "camp": split.camps, "is_two_way": split.is_two_way})
             .with_row_index("node")
             .with_columns(vote=np.log(sureness / (1 - sureness)))
             .join(seeds, on="node", how="left", maintain_order="left")
         )
         voters = speakers.filter(pl.col("stance").is_not_null(), pl.col("camp") >= 0)
-        names = _names_of_two(voters, seeds) if split.more_camps is None else _names_of_many(voters)
+        of_two, of_many = voters.filter("is_two_way"), voters.filter(is_two_way=False)
+        names = pl.concat([_names_of_two(of_two, seeds), _names_of_many(of_many)])
         speakers = speakers.join(names, on=["group", "camp"], how="left", maintain_order="left")
 
         outvoted = (speakers["stance"] != speakers["name"]).sum()

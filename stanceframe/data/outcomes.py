@@ -98,6 +98,13 @@ class Split:
         """Each speaker's side as a place in `SIDE_NAMES`, or -1."""
         return camps_of(self.sides) if self.more_camps is None else self.more_camps
 
+    @property
+    def is_two_way(self) -> Mask:
+        """For each speaker, whether their unit has no more than two sides."""
+        if self.camp_evidence is None:
+            return np.ones(len(self.sides), np.bool_)
+        return np.isnan(self.camp_evidence.probabilities)
+
     @cached_property
     def cut(self) -> Floats:
         return self.graph.cut(self.sides[self.graph.nodes]) * self.graph.scales

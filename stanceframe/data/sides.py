@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from stanceframe.data.arrays import Floats, Ints, Sides
+from stanceframe.data.arrays import Floats, Ints, Mask, Sides
 
 SIDE_NAMES = tuple("ABCDEFGHIJKL")
 NO_CAMP = -1
@@ -19,12 +19,13 @@ Camps = NDArray[np.int8]
 class CampEvidence:
     """What stands behind the camps of the units that have more than two."""
 
-    # For each unit, its number of camps. The rest is NaN where that is 2.
+    # For each unit, its number of camps. The rest means nothing where that is 2.
     counts: Ints
     # For each speaker, the chance that their camp is right, leaving out any label of their own.
+    # It is NaN in a unit of two.
     probabilities: Floats
-    # For each unit, from held-out links: the z-score of the gap between its two closest camps,
-    separation: Floats
+    # For each unit, from held-out links: whether even its two closest camps are clearly apart,
+    are_apart: Mask
     # and three rows: how far links follow the camps, with its error and degrees of freedom.
     agreement: Floats
 

@@ -5,11 +5,11 @@ is variational EM in sparse products, so that a run with two sides compiles noth
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from stanceframe.data.arrays import Floats, Ints, Mask
 from stanceframe.data.network import Network
@@ -25,21 +25,23 @@ _DAMPING = 0.3
 
 @dataclass(frozen=True, eq=False)
 class _Layer:
-    """The links of one sign, in typical weights, and the factors of what chance expects."""
+    """The links of one sign, in typical weights. Chance expects `left @ right` less `loops`."""
 
     weights: csr_array
-    sent: csr_array
-    received: csr_array
+    left: csr_array
+    right: csr_array
+    loops: Floats
+    # The share of the pairs that `weights` holds.
+    share: float = 1.0
 
-    @cached_property
-    def _factors(self) -> tuple[csr_array, csr_array, Floats]:
-        loops = 2 * (self.sent * self.received).sum(axis=1)
-        return self.sent.T, self.received.T, loops[:, None]
+    @classmethod
+    def of(cls, weights: csr_array, sent: csr_array, received: csr_array) -> Self:
+        left, right = hstack([sent, received], "csr"), hstack([received, sent], "csr")
+        return cls(weights, left, right.T, 2 * (sent * received).sum(axis=1)[:, None])
 
     def expected(self, beliefs: Floats) -> Floats:
-        senders, receivers, loops = self._factors
-        both = self.sent @ (receivers @ beliefs) + self.received @ (senders @ beliefs)
-        return np.asarray(both - loops * beliefs).clip(0)
+        whole = self.left @ (self.right @ beliefs) - self.loops * beliefs
+        return np.asarray(self.share * np.maximum(whole, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,7 @@ class BlockModel:
             blocks = np.flatnonzero(is_used & (chance.signs == sign))
             own = _reweighed(adjacency, (sign * weights).clip(0))
             if len(blocks) or own.nnz:
-                layers.append(_Layer(own, sent[:, blocks], received[:, blocks]))
+                layers.append(_Layer.of(own, sent[:, blocks], received[:, blocks]))
         sizes = np.diff(network.offsets)[wanted & (np.diff(network.offsets) > 0)]
         return cls(nodes, np.cumsum(sizes) - sizes, sizes, tuple(layers))
 
@@ -76,7 +78,7 @@ class BlockModel:
             own = np.repeat(colours, np.diff(layer.weights.indptr))
             kept = colours[layer.weights.indices] != fold.partners(own)
             weights = _reweighed(layer.weights, layer.weights.data * kept)
-            layers.append(_Layer(weights, layer.sent * (1 - 1 / FOLDS), layer.received))
+            layers.append(replace(layer, weights=weights, share=1 - 1 / FOLDS))
         return replace(self, layers=tuple(layers))
 
     def certain_of(self, camps: Camps, count: int) -> Floats:
@@ -84,7 +86,11 @@ class BlockModel:
         return np.eye(count + 1, count)[camps[self.nodes]]
 
     def refine(
-        self, beliefs: Floats, sweeps: int, labels: Camps | None = None, priors: Floats | float = 0.0
+        self,
+        beliefs: Floats,
+        sweeps: int,
+        labels: Camps | None = None,
+        priors: Floats | float = 0.0,
     ) -> Floats:
         """`labels` are given for all of the network, and stay fixed. `priors` are log-odds."""
         own = np.zeros(0, np.int8) if labels is None else labels[self.nodes]
@@ -112,8 +118,8 @@ class BlockModel:
         """Each speaker's camp as the others tell it, less what they learnt from that speaker."""
         return _softmax(temper * self._log_odds(beliefs, priors, echoes=False))
 
-    def by_unit(self, values: Floats) -> Floats:
-        return np.add.reduceat(values, self.starts)
+    def by_unit(self, values: Floats | Mask) -> Floats:
+        return np.add.reduceat(values, self.starts, dtype=np.float64)
 
     def by_node(self, values: Floats) -> Floats:
         return values if len(self.sizes) == 1 else np.repeat(values, self.sizes, axis=0)

@@ -110,7 +110,12 @@ def first_camps(
 
 
 def _starts(
-    network: Network, model: BlockModel, axes: Floats | Values, camps: Camps, count: int, wanted: Mask
+    network: Network,
+    model: BlockModel,
+    axes: Floats | Values,
+    camps: Camps,
+    count: int,
+    wanted: Mask,
 ) -> Iterator[Floats]:
     """The last axis that is needed is the weakest, so the smallest camp is the least sure."""
     start = model.certain_of(camps, count)

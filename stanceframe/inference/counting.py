@@ -11,12 +11,13 @@ from stanceframe.data.sides import NO_CAMP, CampEvidence, Camps
 from stanceframe.inference.axes import find_axes
 from stanceframe.inference.blocks import BlockModel
 from stanceframe.inference.camps import Trial, axes_needed, first_camps
+from stanceframe.inference.partition import partition
 from stanceframe.plugin.context import Context
 
 # The search ends once this many more camps in a row have fitted no better.
 _PATIENCE = 2
 _SWEEPS = 12
-# The model takes links as independent and partners as placed, so its log-odds are multiplied by this.
+# The model takes links as independent and partners as placed, so this scales its log-odds.
 _TEMPER = 0.8
 # The log-odds that two groups are camps apart, before their links are seen.
 _PRIOR_LOG_ODDS = -2.5
@@ -39,12 +40,14 @@ class CampSearch:
         """Give each unit from `fewest` to `most` camps. Those that get two are left alone."""
         network = self.learn_from
         camps = np.full(network.n_nodes, NO_CAMP, np.int8)
-        unknown = np.full((4, network.n_units), np.nan)
         evidence = CampEvidence(
-            np.full(network.n_units, 2), np.full(network.n_nodes, np.nan), unknown[0], unknown[1:]
+            counts=np.full(network.n_units, 2),
+            probabilities=np.full(network.n_nodes, np.nan),
+            are_apart=np.zeros(network.n_units, np.bool_),
+            agreement=np.full((3, network.n_units), np.nan),
         )
         has_labels = network.total(labels != NO_CAMP) > 0
-        for wanted, own in ((has_labels, labels), (~has_labels, camps.copy())):
+        for wanted, own in ((has_labels, labels), (~has_labels, np.full_like(labels, NO_CAMP))):
             best, misses = np.zeros((2, network.n_units))
             for count in range(3, most.max(initial=2) + 1):
                 tried = wanted & (fewest <= count) & (count <= most) & (misses < _PATIENCE)
@@ -83,13 +86,21 @@ class CampSearch:
         heard = model.probabilities(beliefs, priors, _TEMPER)[np.arange(len(own)), own]
 
         found = trial.separation
+        # With nothing to go by, the model puts everyone together. A guess is then what was asked.
+        is_short = (model.by_unit(own[:, None] == np.arange(count)) == 0).any(axis=1)
+        is_guessed = wanted & ~found.shows_camps & (labels == NO_CAMP).all()
+        is_guessed[wanted] &= is_short
+        if is_guessed.any():
+            axes = find_axes(self.learn_from, self.unit_seeds, self.context, count - 1)
+            guesses = partition(self.learn_from, axes.T, count, is_guessed)[nodes]
+            own, heard = np.where(guesses == NO_CAMP, own, guesses), heard * ~is_guessed[units]
         sure = _share_told_apart(found.z[wanted], model.by_unit(beliefs))
         heard *= sure[np.searchsorted(np.flatnonzero(wanted), units), own]
         credence = _credence(found.z.max(axis=(1, 2)))[units]
         camps[nodes] = own
         evidence.probabilities[nodes] = credence * heard + (1 - credence) / count
         evidence.counts[wanted] = count
-        evidence.separation[wanted] = found.closest_z[wanted]
+        evidence.are_apart[wanted] = found.are_apart[wanted]
         agreement = found.agreement
         tested = np.array([agreement.value, agreement.error, agreement.freedom])
         evidence.agreement[:, wanted] = tested[:, wanted]

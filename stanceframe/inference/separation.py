@@ -19,7 +19,7 @@ from stanceframe.inference.partition import sampled
 from stanceframe.inference.residuals import FOLDS
 
 # Two camps are apart if their gap is this many standard errors wide.
-CLEAR_Z = 3.0
+_CLEAR_Z = 3.0
 # A smaller share of the first divide's gap marks a faction within a camp.
 _LEAST_GAP = 0.72
 # A smaller share of the speakers is a clique.
@@ -100,27 +100,27 @@ class Separation:
         return self._by_unit(gaps / errors)
 
     @property
-    def closest_z(self) -> Floats:
-        """For each unit of the network, that of the two camps that are hardest to tell apart."""
-        return _least_of_pairs(self.z)
+    def are_apart(self) -> Mask:
+        """For each unit of the network, whether each two camps are apart."""
+        return _least_of_pairs(self.z) >= _CLEAR_Z
 
     @property
     def shows_camps(self) -> Mask:
         """For each unit of the network, whether any two camps are apart."""
-        return np.asarray(self.z.max(axis=(1, 2)) >= CLEAR_Z)
+        return np.asarray(self.z.max(axis=(1, 2)) >= _CLEAR_Z)
 
     @property
     def are_camps(self) -> Mask:
         """For each unit of the network, whether all groups are camps as much as the first two."""
         divide = self._gaps("ulasbt->ulst")[0][:, 0, 1]
-        are_apart = _least_of_pairs(self._between_camps[0]) >= _LEAST_GAP * divide
+        are_wide = _least_of_pairs(self._between_camps[0]) >= _LEAST_GAP * divide
         are_large = self.speakers.min(axis=1) >= _LEAST_SPEAKERS * self.speakers.sum(axis=1)
         inner, errors = (each[..., 0, 1] for each in self._gaps("ulasat->ulast"))
         parts = self._summed(self.seen, "ulasbt->uas")
         straddles = parts.min(axis=2) >= _STRADDLING_WEIGHT * parts.sum(axis=2)
         straddles &= inner - _STRADDLING_ERRORS * errors > _STRADDLING_GAP * divide[:, None]
-        passed = self._by_unit(are_apart & are_large & ~straddles.any(axis=1)) > 0
-        return np.asarray(passed & (self.closest_z >= CLEAR_Z) & self.beats(self.fit_of_two))
+        passed = self._by_unit(are_wide & are_large & ~straddles.any(axis=1)) > 0
+        return np.asarray(passed & self.are_apart & self.beats(self.fit_of_two))
 
     def beats(self, fit: Floats) -> Mask:
         return self.fit > fit * (1 + _LEAST_GAIN)

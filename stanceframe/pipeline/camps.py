@@ -49,7 +49,11 @@ def with_more_camps(
         optimal=split.optimal & (np.bincount(split.groups, is_changed, len(split.optimal)) == 0),
         priors=tuple(_with_all_labels(each, sides, is_changed) for each in priors),
         more_camps=np.where(is_changed, camps, split.camps),
-        camp_evidence=replace(evidence, counts=np.where(has_more, counts, 2)),
+        camp_evidence=replace(
+            evidence,
+            counts=np.where(has_more, counts, 2),
+            probabilities=np.where(is_changed, evidence.probabilities, np.nan),
+        ),
     )
 
 
@@ -104,8 +108,9 @@ def _with_all_labels(prior: FittedPrior, sides: Sides, is_changed: Mask) -> Fitt
     known = prior.fixed if prior.scores.camps is None else prior.scores.camps != NO_CAMP
     if not known.any():
         return prior
-    known = known & is_changed
-    values = np.where(known & ~prior.fixed, sides, prior.scores.values)
-    scores = replace(prior.scores, values=values, fixed=prior.fixed | known)
-    log_odds = np.where(known, FIXED_LOG_ODDS * sides, prior.log_odds)
+    # Only labels number the camps, and what they spread in the two-way split no longer holds.
+    is_renewed = is_changed & (known | (prior.scores.camps is not None))
+    values = np.where(is_renewed, known * sides, prior.scores.values)
+    scores = replace(prior.scores, values=values, fixed=prior.fixed | (known & is_changed))
+    log_odds = np.where(is_renewed, FIXED_LOG_ODDS * values, prior.log_odds)
     return replace(prior, scores=scores, log_odds=log_odds)

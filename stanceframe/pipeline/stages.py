@@ -72,7 +72,7 @@ def run_stages(
         with running(choices["labeler"]) as labeler:
             labels = of_type(labeler.label(corpus, split, assessment, own), Labels)
             stances = as_sides(labels.stances, corpus.speakers.height)
-        named = named_by_priors(split, interactions.network)
+        named = named_by_priors(split, interactions.network) * split.is_two_way
         return replace(labels, stances=np.where(stances == 0, named, stances))
 
     interactions = build(corpus, composition, context, stages)
