@@ -7,7 +7,8 @@ from stanceframe import Floats, Interactions, Ints
 
 # Fewer answers can neither name a unit's sides nor show how far to trust the model there.
 _FEWEST_CALLS = 10
-_SURE_SHARE = 1 / 3
+# A sure speaker keeps this share of their worth: only such show which side the model backs.
+_SURE_WORTH = 0.3
 # The worth of a speaker who uses no word of the claim, where one who repeats it adds 1.
 _OFF_SUBJECT = 0.25
 
@@ -37,22 +38,14 @@ def most_useful(
 ) -> pl.DataFrame:
     """As many of each unit's `candidates` as it has `calls`.
 
-    An answer helps most about a speaker who is uncertain, well connected and on the subject.
-    Some calls go to sure speakers, since only they show which side agrees with the model.
+    An answer helps most about a speaker who is uncertain, on the subject, and in many threads
+    with many partners.
     """
-    graph = interactions.table
-    ends = np.concatenate([graph["source"], graph["target"]])
-    links = np.bincount(ends, np.tile(np.abs(interactions.weights), 2), len(beliefs))
-    nodes = candidates["node"].to_numpy()
-    sureness = np.abs(np.tanh(beliefs[nodes] / 2))
-    reach = np.sqrt(1 + links[nodes]) * (_OFF_SUBJECT + candidates["relevance"].to_numpy())
-    scored = candidates.with_columns(
-        as_check=(reach * sureness).round(6), as_news=(reach * (1 - sureness)).round(6)
-    )
-    is_check = _rank(pl.col("as_check")) <= pl.col("calls") * _SURE_SHARE
-    scored = scored.with_columns(worth=pl.when(is_check).then(np.inf).otherwise("as_news"))
-    return candidates.filter(scored.select(_rank(pl.col("worth")) <= pl.col("calls")).to_series())
-
-
-def _rank(worth: pl.Expr) -> pl.Expr:
-    return worth.rank("ordinal", descending=True).over("unit")
+    nodes, posts = candidates["node"].to_numpy(), interactions.corpus.posts
+    appearances = posts.select("node", "thread").drop_nulls().unique()["node"]
+    threads = np.bincount(appearances, minlength=len(beliefs))
+    reach = threads + np.log1p(interactions.network.degrees)
+    doubt = 1 - (1 - _SURE_WORTH) * np.tanh(beliefs / 2) ** 2
+    worth = (reach * doubt)[nodes] * (_OFF_SUBJECT + candidates["relevance"].to_numpy())
+    rank = pl.col("worth").rank("ordinal", descending=True).over("unit")
+    return candidates.with_columns(worth=worth.round(6)).filter(rank <= pl.col("calls"))

@@ -28,6 +28,8 @@ TURNED = {
 }
 _SHARES = (0.1, 0.25, 0.5)
 _DRAWS = 5
+# The three topics have 495 speakers in the whole forum.
+_QUARTER_OF_FORUM = 124
 _scores = []
 
 
@@ -103,6 +105,8 @@ def main():
         with_and_without_graph(options, turned=True)
     if "forum" in parts:
         report("model, graph and the whole forum", run("forum-small", options, claims=CLAIMS))
+        quarter = run("forum-small", options, claims=CLAIMS, budget=_QUARTER_OF_FORUM)
+        report(f"the same with {_QUARTER_OF_FORUM} calls", quarter)
     if "budget" in parts:
         by_budget(options)
 
