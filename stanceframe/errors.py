@@ -1,6 +1,7 @@
 """The errors that a user can mend. The command line prints them without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -22,6 +23,18 @@ class InputError(StanceframeError):
 
 class ComponentError(StanceframeError):
     """A component that cannot be loaded or run, or that broke its slot's contract."""
+
+
+@contextmanager
+def blaming(component: object, *passing: type[Exception]) -> Iterator[None]:
+    """Name the component in any unexpected failure, except those of the `passing` types."""
+    expected = (StanceframeError, OSError, MemoryError, *passing)
+    try:
+        yield
+    except expected:
+        raise
+    except Exception as error:
+        raise ComponentError(f"{component} failed: {type(error).__name__}: {error}") from error
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> UsageError:

@@ -15,7 +15,6 @@ from stanceframe.config.settings import (
     RUN_SETTINGS,
     SETTING_NAMES,
     Settings,
-    extended,
     flatten,
     members,
     overlay,

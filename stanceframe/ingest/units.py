@@ -3,7 +3,7 @@
 import polars as pl
 
 from stanceframe.data.source import GOLD_COLUMNS
-from stanceframe.errors import ComponentError
+from stanceframe.errors import ComponentError, blaming
 from stanceframe.plugin.context import Context
 from stanceframe.plugin.scope import Scope
 
@@ -42,7 +42,11 @@ def group_conversations(
     if survey.is_empty():
         return in_order()
     asked = survey.with_columns(topic=pl.lit(topic)) if topic else survey
-    with context.stage("scope"):
+    # An error of Polars may be the lazy input's.
+    with (
+        context.stage("scope"),
+        blaming(f"scope {type(scope).__name__!r}", pl.exceptions.PolarsError),
+    ):
         groups = scope.group(asked, posts.drop(GOLD_COLUMNS, strict=False), context)
     rule = f"the scope {type(scope).__name__} must give each conversation_id once, with a unit"
     if not isinstance(groups, pl.DataFrame) or {"conversation_id", "unit"} - set(groups.columns):

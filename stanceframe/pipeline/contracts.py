@@ -8,7 +8,7 @@ import numpy as np
 
 from stanceframe.config.composition import Choice
 from stanceframe.data.arrays import Sides
-from stanceframe.errors import ComponentError, StanceframeError
+from stanceframe.errors import blaming
 
 T = TypeVar("T")
 
@@ -16,14 +16,8 @@ T = TypeVar("T")
 @contextmanager
 def running(choice: Choice) -> Iterator[Any]:
     """Give the component, and name it in any unexpected failure."""
-    try:
+    with blaming(choice.descriptor):
         yield choice.component
-    except (StanceframeError, OSError, MemoryError):
-        raise
-    except Exception as error:
-        raise ComponentError(
-            f"{choice.descriptor} failed: {type(error).__name__}: {error}"
-        ) from error
 
 
 def of_type(value: Any, kind: type[T]) -> T:

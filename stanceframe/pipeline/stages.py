@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from stanceframe.config.composition import Choice, Composition
+from stanceframe.config.composition import Composition
 from stanceframe.data.corpus import Corpus
 from stanceframe.data.interactions import Interactions
 from stanceframe.data.outcomes import Assessment, Labels, Split

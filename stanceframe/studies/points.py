@@ -7,7 +7,7 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from stanceframe.config.composition import name_of, merge_settings
+from stanceframe.config.composition import merge_settings, name_of
 from stanceframe.config.migrations import retirement
 from stanceframe.config.recipes import Recipe, load_recipe
 from stanceframe.config.settings import Settings, flatten, members

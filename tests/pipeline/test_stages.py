@@ -109,6 +109,23 @@ def test_a_component_that_breaks_its_contract_is_named(answer, complaint):
         stem(TRIANGLE, solver=Wrong())
 
 
+def test_a_scope_that_fails_is_named():
+    wrong = type("Wrong", (stanceframe.Scope,), {"group": lambda *_: 1 / 0})
+    with pytest.raises(ComponentError, match="scope 'Wrong' failed: ZeroDivisionError"):
+        stem(TRIANGLE, scope=wrong)
+
+
+def test_a_builder_may_give_only_the_five_columns_that_are_required():
+    class Bare(Builder):
+        def build(self, corpus, context):
+            rows = corpus.links.select("post", "source", "target", kind=pl.lit("jab"), weight=2)
+            return Interactions(corpus, rows)
+
+    result = stanceframe.compose(builder=Bare())
+    assert set(result.interactions["kind"]) == {"jab"}
+    assert result.summary().posts and "history" in result.scan("evidence").collect()["source"]
+
+
 def test_a_learner_is_fitted_once_on_a_sample_and_the_users_instance_is_unchanged():
     class Counting(Builder):
         weight = 1.0
