@@ -28,7 +28,7 @@ class ComponentError(StanceframeError):
 @contextmanager
 def blaming(component: object, *passing: type[Exception]) -> Iterator[None]:
     """Name the component in any unexpected failure, except those of the `passing` types."""
-    expected = (StanceframeError, OSError, MemoryError, *passing)
+    expected: tuple[type[Exception], ...] = (StanceframeError, OSError, MemoryError, *passing)
     try:
         yield
     except expected:
