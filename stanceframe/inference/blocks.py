@@ -6,9 +6,10 @@ is variational EM in sparse products, so that a run with two sides compiles noth
 
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from stanceframe.data.arrays import Floats, Ints, Mask
@@ -121,7 +122,7 @@ class BlockModel:
     def by_unit(self, values: Floats | Mask) -> Floats:
         return np.add.reduceat(values, self.starts, dtype=np.float64)
 
-    def by_node(self, values: Floats) -> Floats:
+    def by_node(self, values: NDArray[Any]) -> NDArray[Any]:
         return values if len(self.sizes) == 1 else np.repeat(values, self.sizes, axis=0)
 
     def _total(self, members: Floats, weights: Floats) -> Floats:
@@ -140,7 +141,7 @@ class BlockModel:
 
     def _without_echoes(self, weights: csr_array) -> csr_array:
         """A partner counts only by the share of their weight that is with others."""
-        strengths = sum(layer.weights.sum(axis=1) for layer in self.layers)
+        strengths = np.sum([layer.weights.sum(axis=1) for layer in self.layers], axis=0)
         return _reweighed(weights, weights.data * (1 - weights.data / strengths[weights.indices]))
 
 
@@ -158,4 +159,4 @@ def _reweighed(matrix: csr_array, weights: Floats) -> csr_array:
 def _softmax(log_odds: Floats) -> Floats:
     # Column by column, since NumPy is slow along short rows.
     odds = np.exp(log_odds - reduce(np.maximum, log_odds.T)[:, None])
-    return np.asarray(odds / sum(odds.T)[:, None])
+    return np.asarray(odds / reduce(np.add, odds.T)[:, None])

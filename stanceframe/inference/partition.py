@@ -24,7 +24,7 @@ def sampled(network: Network, wanted: Mask) -> Ints:
     strides = sizes // _AMPLE_SPEAKERS + 1
     taken = -(-sizes // strides)
     places = np.arange(taken.sum()) - np.repeat(np.cumsum(taken) - taken, taken)
-    return np.repeat(network.offsets[units], taken) + places * np.repeat(strides, taken)
+    return np.asarray(np.repeat(network.offsets[units], taken) + places * np.repeat(strides, taken))
 
 
 def partition(network: Network, axes: Floats | Values, count: int, wanted: Mask) -> Camps:

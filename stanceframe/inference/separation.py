@@ -183,7 +183,8 @@ def _seen(
     weights = np.abs(weights) / network.typical_weights[network.units[rows]][row]
     places = layers * (width + 1) + cells[links.col[held]]
     seen = np.bincount(places, weights, 2 * len(rows) * (width + 1)).reshape(-1, 2, width + 1)
-    return seen[..., :width], np.bincount(layers, weights**2, 2 * len(rows)).reshape(-1, 2)
+    squares = np.bincount(layers, weights**2, 2 * len(rows)).reshape(-1, 2)
+    return seen[..., :width].astype(np.float64), squares.astype(np.float64)
 
 
 def _expected(network: Network, fold: Fold, rows: Ints, cells: Camps, width: int) -> Floats:

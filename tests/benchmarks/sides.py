@@ -1,15 +1,19 @@
 """How many camps `sides=auto` finds, how well it places speakers, and what two sides are told.
 
-python -m tests.benchmarks.sides [real] [planted]
+python -m tests.benchmarks.sides [real] [planted] [cost]
 """
 
 import sys
+import time
+from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
 from scipy.optimize import linear_sum_assignment
 
 import stanceframe
+from stanceframe.inference import has_third_camp
 from stanceframe.testing.networks import synthetic_network
 from tests.benchmarks.harness import print_head, print_row, real_data
 from tests.benchmarks.panel import LARGE
@@ -56,15 +60,12 @@ def real():
         gold = pl.read_csv(real_data() / name / "gold.csv", infer_schema=False)
         links = real_data() / name / "links.csv"
         print_runs([measure(links, gold, seed) for seed in range(_SEEDS)], name)
-    print_head("Forums", "input", "topic", "camps", "verdict")
-    for name in ("fourforums", "forum.parquet"):
-        result = stanceframe.compose(real_data() / name, sides="auto")
-        sides = result.speakers.group_by("unit").agg(sides=pl.col("side").drop_nulls().n_unique())
-        units = result.units.join(sides, on="unit")
-        for row in units.filter(pl.col("topic").is_in(LARGE))["topic", "sides", "camps"].rows():
-            print_row(name, *row)
-        more = units.filter(pl.col("sides") > 2).height
-        print_row(name, f"any of {units.height:,} units", f"{more} with more than two", "")
+    print_head("The four large forum topics", "input", "sides", "called `two`", "units with more")
+    for name, sides in product(("fourforums", "forum.parquet"), (2, "auto")):
+        units = stanceframe.compose(real_data() / name, sides=sides).units
+        two = units.filter(pl.col("topic").is_in(LARGE), camps="two").height
+        more = units.get_column("side_c", default=pl.Series([0])).gt(0).sum()
+        print_row(name, sides, f"{two} of {len(LARGE)}", f"{more} of {units.height:,}")
 
 
 def planted():
@@ -80,7 +81,28 @@ def planted():
             print_runs(runs, kind, sent, ":".join(map(str, sizes)))
 
 
+def cost():
+    print_head("Looking for a third camp under two sides", "input", "CPU seconds")
+    spent = []
+
+    def timed_check(*arguments):
+        started = time.thread_time()
+        answer = has_third_camp(*arguments)
+        spent.append(time.thread_time() - started)
+        return answer
+
+    inputs = {"forum.parquet": lambda: real_data() / "forum.parquet"}
+    for sizes in ((1, 1), (5, 3, 2)):
+        name = f"10,000,000 links, {len(sizes)} camps"
+        inputs[name] = lambda sizes=sizes: synthetic_network(10**6, 10**7, sizes)[0]
+    with patch("stanceframe_sides.verdict.has_third_camp", timed_check):
+        for name, data in inputs.items():
+            spent.clear()
+            stanceframe.compose(data(), jobs=1)
+            print_row(name, sum(spent))
+
+
 if __name__ == "__main__":
-    for part in (real, planted):
+    for part in (real, planted, cost):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()
