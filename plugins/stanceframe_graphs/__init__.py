@@ -30,7 +30,7 @@ def stanceframe_components() -> list[Descriptor]:
             "self-trained",
             "stanceframe_graphs.self_trained.builder:SelfTrained",
             "Learns what each kind of link means, and from the text, what each reply does.",
-            needs=("text", "quotes", "links"),
+            needs=("text", "quotes", "links", "solve"),
             gives=("signed-weights",),
         ),
         Descriptor(

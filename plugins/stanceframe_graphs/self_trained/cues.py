@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from stanceframe import Context, Ints, mix_seeds
+from stanceframe import Context, Ints
 from stanceframe_graphs.self_trained.responses import Responses
 
 FOLDS = 8
@@ -19,27 +19,25 @@ class Cues(NamedTuple):
     stops: Ints
     # A column for each trait; each value is a category.
     traits: Ints
-    # All that one speaker writes in a unit is in one fold.
+    # All that one speaker writes is in one fold, in every unit.
     folds: Ints
 
     @classmethod
     def of(cls, responses: Responses, context: Context, *, words: bool, traits: bool) -> Self:
         corpus = responses.corpus
-        # By place and not by name, so that renaming the speakers changes nothing.
-        units = corpus.speakers["unit"].to_numpy()
-        places = np.arange(len(units)) - np.searchsorted(units, units)
-        draws = mix_seeds(corpus.unit_seeds(context.seed)[units], places).view(np.int64)
+        names = context.seeds_for(corpus.speakers["speaker"].to_list()).view(np.int64)
+        units = corpus.unit_seeds(0).view(np.int64)[corpus.speakers["unit"].to_numpy()]
         return cls(
             responses.tokens.hashes,
             responses.passages,
             responses.starts,
             responses.stops if words else responses.starts,
-            _traits(responses, draws) if traits else np.empty((len(responses), 0), np.int64),
-            draws[responses.sources] % FOLDS,
+            _traits(responses, names ^ units) if traits else np.empty((len(responses), 0), np.int64),
+            names[responses.sources] % FOLDS,
         )
 
 
-def _traits(responses: Responses, draws: Ints) -> Ints:
+def _traits(responses: Responses, speakers: Ints) -> Ints:
     target_posts = responses.target_posts
     lengths = np.r_[np.diff(responses.tokens.offsets), 0]
     is_quote = (responses.links.table["kind"] == "quote").to_numpy()[responses.rows]
@@ -51,7 +49,7 @@ def _traits(responses: Responses, draws: Ints) -> Ints:
         _octaves(lengths[target_posts]),
         _octaves(answers),
         # Some speakers draw praise, and others only fire.
-        draws[responses.targets],
+        speakers[responses.targets],
     )
     return np.column_stack(columns).astype(np.int64, copy=False)
 
