@@ -48,6 +48,7 @@ def stanceframe_components() -> list[Descriptor]:
             "scores",
             "stanceframe_sides.priors.scores:Scores",
             "Another system's predictions, trusted as far as the links bear them out.",
+            needs=("solve",),
         ),
         Descriptor("labeler", "none", "stanceframe_sides.labelers:Abstain", "Names no side."),
         Descriptor(

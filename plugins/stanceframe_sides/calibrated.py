@@ -1,22 +1,18 @@
 """The probability that each side is right, whether each unit has camps, and its polarisation."""
 
-import os
-
 import numpy as np
 import polars as pl
 
 from stanceframe import Assessment, Assessor, Context, Floats, Interactions, Split
-from stanceframe.inference import BeliefModel, polarisation
+from stanceframe.inference import START_LOG_ODDS, BeliefModel, link_strengths, polarisation
 from stanceframe_sides.cone import measure_cones
 from stanceframe_sides.labelling import conflicts, suggestions
 from stanceframe_sides.more_camps import as_two_sides, with_more_camps
 from stanceframe_sides.verdict import Camps, corrected
 
-K = lambda n, d: float(os.environ.get(n, d))
 # Beliefs take partners as independent and every speaker as of one camp or the other. So their
 # log-odds are multiplied by the first number, and nobody is surer than the second.
-_TEMPER, _SUREST = K("TEMPER", 0.8), K("TOP", 0.98)
-_START_LOG_ODDS = 2.0
+_TEMPER, _SUREST = 0.8, 0.98
 _PLACES = 4
 
 
@@ -25,7 +21,7 @@ class Calibrated(Assessor):
         network = interactions.network
         cones = measure_cones(interactions.corpus, split)
         camps = Camps.test(interactions, split, context)
-        beliefs = _beliefs(interactions, split, context)
+        beliefs = _beliefs(interactions, split, link_strengths(camps.first), context)
         sureness = (2 * _SUREST - 1) * np.tanh(_TEMPER * (beliefs * split.sides).clip(0) / 2)
         credence = camps.credence
         for prior in split.priors:
@@ -55,10 +51,12 @@ class Calibrated(Assessor):
         return corrected(units)
 
 
-def _beliefs(interactions: Interactions, split: Split, context: Context) -> Floats:
-    """Each speaker's log-odds of side A, given that the unit's main camps are as they were found."""
+def _beliefs(
+    interactions: Interactions, split: Split, strengths: Floats, context: Context
+) -> Floats:
+    """Each speaker's log-odds of side A, given that the unit's main camps are as found."""
     network = interactions.network
-    model, start = BeliefModel.of(network), _START_LOG_ODDS * split.sides
+    model, start = BeliefModel.of(network, strengths), START_LOG_ODDS * split.sides
     priors = np.sum([np.zeros(network.n_nodes), *(each.log_odds for each in split.priors)], axis=0)
     beliefs = model.beliefs(priors + model.anchors(start), start, context)
     for prior in split.priors:

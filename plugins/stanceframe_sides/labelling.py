@@ -1,19 +1,16 @@
 """Whose label would teach most, and which labels the other evidence contradicts."""
 
-import os
-
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
 from stanceframe import Context, Floats, Interactions, Split
 
-K = lambda n, d: float(os.environ.get(n, d))
 _MOST_SUGGESTED = 50
 # A smaller unit is quicker to read than to label.
 _FEWEST_SPEAKERS = 10
 # Even a sure speaker's label teaches something: which side is which, and that the divide is real.
-_LEAST_DOUBT = K("DOUBT", 0.2)
+_LEAST_DOUBT = 0.2
 # A label is reported where the rest of the evidence is this sure of the other side.
 _CONTRADICTING = 0.9
 

@@ -1,11 +1,11 @@
 """Whether a unit has two camps, and how polarised it is, from links that the sides never saw."""
 
-import os
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import polars as pl
+from scipy.special import ndtr
 
 from stanceframe import Context, Floats, Interactions, Mask, Split
 from stanceframe.inference import (
@@ -17,7 +17,6 @@ from stanceframe.inference import (
     held_out_agreement,
 )
 
-K = lambda n, d: float(os.environ.get(n, d))
 # The share of the units called `two` or `several` that may have no camps.
 _FALSE_DISCOVERIES = 0.02
 # A second divide with this share of the first's agreement begins to rival it, makes the verdict
@@ -25,8 +24,10 @@ _FALSE_DISCOVERIES = 0.02
 _RIVAL, _SEVERAL, _EQUAL = 0.6, 0.75, 0.9
 # A second divide counts only by how far it is above chance: its agreement less so many errors.
 _RIVAL_ERRORS = 1.5
+# The standard error of the sum of two z-scores that rest on the same links.
+_SUM_ERROR = 1.6
 # The log-odds that a unit has camps, before its links are seen.
-_PRIOR_LOG_ODDS = K("PLO", -2.5)
+_PRIOR_LOG_ODDS = -2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +57,16 @@ class Camps:
         return cls(first, second, priors, has_third_camp(learnt, tested, folds, second))
 
     @property
-    def p_value(self) -> Floats:
+    def z(self) -> Floats:
+        """The better of the links' own z-score, and that of the links and the priors together."""
         if self.priors is None:
-            return self.first.p_value
-        by_priors = np.where(np.isnan(self.first.value), np.nan, self.priors.p_value)
-        tests = 1 + ~np.isnan(by_priors)
-        # The sign of a prior's weight was fitted, but agreement is the same under either.
-        return np.asarray((np.fmin(self.first.p_value, by_priors) * tests).clip(max=1))
+            return self.first.z
+        return np.maximum(self.first.z, (self.first.z + self.priors.z) / _SUM_ERROR)
+
+    @property
+    def p_value(self) -> Floats:
+        tests = 1 if self.priors is None else 1 + (self.priors.z != 0)
+        return np.where(np.isnan(self.first.value), np.nan, (ndtr(-self.z) * tests).clip(max=1))
 
     @property
     def rivalry(self) -> Floats:
@@ -73,8 +77,7 @@ class Camps:
     @property
     def credence(self) -> Floats:
         """The chance that there are camps, and that the first divide is the one that matters."""
-        z = self.first.z if self.priors is None else np.maximum(self.first.z, self.priors.z)
-        has_camps = 1 / (1 + np.exp(-_PRIOR_LOG_ODDS - z.clip(0) ** 2 / 2))
+        has_camps = 1 / (1 + np.exp(-_PRIOR_LOG_ODDS - self.z.clip(0) ** 2 / 2))
         return np.asarray(has_camps * ((_EQUAL - self.rivalry) / (_EQUAL - _RIVAL)).clip(0, 1))
 
     @property

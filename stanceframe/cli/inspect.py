@@ -32,6 +32,7 @@ def inspect(
         [
             {"size": what} | {key: round(n) for key, n in each.items()}
             for what, each in sizes.items()
+            if each["max"] is not None
         ]
     )
     common.print_table([{"camps": verdict, "units": n} for verdict, n in found.camps.items()])

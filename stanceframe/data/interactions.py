@@ -184,9 +184,15 @@ class Interactions:
 
     def beyond_chance(self, *, by_thread: bool = True) -> Network:
         """The network, less all that is explained by how much each speaker sends and receives."""
+        return self._beyond_threads if by_thread else self._beyond(self.kinds[1])
+
+    @cached_property
+    def _beyond_threads(self) -> Network:
+        return self._beyond(self.blocks)
+
+    def _beyond(self, blocks: Numbers) -> Network:
         links = self.corpus.speakers.height, self.sources, self.targets, self.weights
-        chance = Chance.of(*links, self.blocks if by_thread else self.kinds[1])
-        return Network(self._adjacency, unit_offsets(self.corpus), chance)
+        return Network(self._adjacency, unit_offsets(self.corpus), Chance.of(*links, blocks))
 
     @cached_property
     def _adjacency(self) -> csr_array:

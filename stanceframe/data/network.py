@@ -1,4 +1,4 @@
-"""The links of a batch as one matrix, and the weight that chance alone would put between speakers."""
+"""The links of a batch as one matrix, and the weight that chance would put between speakers."""
 
 from dataclasses import dataclass
 from functools import cached_property

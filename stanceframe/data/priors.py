@@ -24,9 +24,12 @@ class PriorScores:
     is_stance: bool = False
     # Whether positive means one camp in every unit, which is then side A where it fits.
     is_shared: bool = False
-    # The weight to expect before the unit's links are seen, and how far off that may be.
-    weight: float = 0.0
+    # The weight to expect before the unit's links are seen, for all units or for each, and how far
+    # off that may be. With a spread of 0, it is not fitted.
+    weight: Floats | float = 0.0
     spread: float = 1.15
+    # However large a score, it counts for no more than this.
+    most_log_odds: float = 6.0
     # For each unit, whether `values` are log-odds that already count its links and other priors.
     is_final: Mask | None = None
     # Where there may be more than two sides: known camps, numbered from 0 in each unit, or -1.

@@ -13,7 +13,7 @@ from stanceframe.data.sides import SIDE_NAMES, Camps, side_letters
 from stanceframe.errors import InputError
 from stanceframe.findings.switches import Timeline, find_switches
 from stanceframe.inference.held_out import held_out_agreement, sliced_agreement
-from stanceframe.inference.polarisation import sliced_polarisation
+from stanceframe.inference.polarity import sliced_polarisation
 from stanceframe.ingest.dataset import Dataset, reading
 from stanceframe.plugin.context import Context
 

@@ -1,21 +1,25 @@
 """Each speaker's log-odds of one side, from their links and priors, by belief propagation."""
 
 # The log-odds that a pair of typical weight is as its sign says.
-import os
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from stanceframe.data.arrays import Floats, Ints, Mask, offsets_of
 from stanceframe.data.kernels import kernel
 from stanceframe.data.network import Network
+from stanceframe.inference.held_out import Agreement
 from stanceframe.inference.residuals import Residuals, Values
 from stanceframe.plugin.context import Context
 
-TYPICAL_LOG_ODDS = float(os.environ.get("TYP", 0.6))
+# The log-odds that a pair of typical weight is as its sign says, unless held-out pairs show more.
+USUAL_STRENGTH = 0.6
+# They are trusted to this share of their log-odds, less this many standard errors.
+_TRUSTED_SHARE, _STRENGTH_ERRORS = 0.7, 2.0
+# How sure a solver's side is taken to be, as a start.
+START_LOG_ODDS = 2.0
 # However long a duel, its two speakers may be on one side: this is 1 less twice that chance.
 _SUREST_LINK = 0.9
 # Links cannot say which side is which, so the best-connected speaker is held where they start.
@@ -37,11 +41,10 @@ class BeliefModel:
     links: Residuals
 
     @classmethod
-    def of(cls, network: Network) -> Self:
-        links = Residuals.of(network, np.zeros(network.n_nodes, np.uint64))
-        half = np.float32(TYPICAL_LOG_ODDS / 2)
-        for values in (links.weights, links.sent):
-            values *= -half
+    def of(cls, network: Network, strengths: Floats | None = None) -> Self:
+        """`strengths` is, for each unit, the log-odds of a pair of typical weight."""
+        strengths = np.full(network.n_units, USUAL_STRENGTH) if strengths is None else strengths
+        links = Residuals.of(network, np.zeros(network.n_nodes, np.uint64), -strengths / 2)
         np.tanh(links.weights, out=links.weights).clip(-_SUREST_LINK, _SUREST_LINK, links.weights)
         return cls(network, links)
 
@@ -68,16 +71,12 @@ class BeliefModel:
         context.in_chunks(sweep, offsets_of(entries[chosen]))
         return 2 * halves
 
-    def without_pair(self, beliefs: Floats, nodes: Ints, partners: Ints) -> Floats:
-        """The expected side of each of `nodes`, from -1 to 1, less what that partner says of it."""
-        adjacency = self.network.adjacency
-        strengths = csr_array(
-            (self.links.weights, adjacency.indices, adjacency.indptr), adjacency.shape
-        )
-        pulls = np.asarray(strengths[nodes.copy(), partners.copy()], np.float64)
-        own, other = np.tanh(beliefs[nodes] / 2), np.tanh(beliefs[partners] / 2)
-        heard = pulls * (other - pulls * own) / (1 - other * pulls * own)
-        return np.tanh(beliefs[nodes] / 2 - np.arctanh(heard))
+
+def link_strengths(held_out: Agreement) -> Floats:
+    """For each unit, the log-odds of a pair of typical weight."""
+    agreement = np.nan_to_num(held_out.value - _STRENGTH_ERRORS * held_out.error)
+    log_odds = 2 * np.arctanh(agreement.clip(0, _SUREST_LINK))
+    return np.asarray(np.maximum(_TRUSTED_SHARE * log_odds, USUAL_STRENGTH))
 
 
 def first_largest(network: Network, values: NDArray[np.number]) -> Ints:

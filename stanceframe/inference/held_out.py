@@ -1,7 +1,7 @@
 """Whether sides found from some pairs of speakers predict the links of the other pairs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -44,6 +44,8 @@ class Agreement:
     error: Floats
     # The degrees of freedom of `error`: few where a few speakers have most of the links.
     freedom: Floats
+    # The value if every link followed the sides: below 1 where one side has most of the links.
+    ceiling: Floats | float = 1.0
 
     @classmethod
     def of(cls, network: Network, agreeing: Floats, tested: Floats, widen: Floats | float) -> Self:
@@ -69,7 +71,7 @@ class Agreement:
 
     def reversed(self) -> "Agreement":
         """With every sign turned round."""
-        return Agreement(-self.value, self.error, self.freedom)
+        return replace(self, value=-self.value)
 
 
 def agreement_with(network: Network, sides: Floats) -> Agreement:
@@ -116,6 +118,7 @@ def held_out_agreement(
     pairs = inner_pairs(learn_from)
     active = (pairs >= FEWEST_PAIRS) & (True if wanted is None else wanted)
     agreeing, tested = np.zeros((2, len(ranks), learn_from.n_nodes))
+    leads = np.zeros((FOLDS, learn_from.n_units))
     for fold in context.track("Testing for camps", range(FOLDS)):
         if active.any():
             steps = steps_for(len(ranks) - 1)
@@ -123,10 +126,16 @@ def held_out_agreement(
             if folds is not None:
                 folds.append(Fold(fold, active.copy(), axes, training.colours))
             sides = np.sign(axes)
+            leads[fold] = np.abs(test_on.total(sides[0] * test_on.strengths))
             _score(testing, test_on.offsets, np.flatnonzero(active), fold, sides, agreeing, tested)
         active &= pairs < _AMPLE_PAIRS
     widen = fold_overlap(learn_from)
-    return [Agreement.of(test_on, *each, widen) for each in zip(agreeing, tested, strict=True)]
+    first, *others = (
+        Agreement.of(test_on, *each, widen) for each in zip(agreeing, tested, strict=True)
+    )
+    lead = leads.sum(axis=0) / (leads > 0).sum(axis=0).clip(1)
+    lead /= test_on.total(test_on.strengths).clip(np.finfo(float).tiny)
+    return [replace(first, ceiling=1 - lead**2), *others]
 
 
 def sliced_agreement(

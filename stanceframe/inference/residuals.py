@@ -20,7 +20,7 @@ Values = NDArray[np.float32]
 
 
 class Residuals(NamedTuple):
-    """A network as the kernels read it, in units of each unit's typical weight."""
+    """A network as the kernels read it, with each unit's typical weight set to its factor."""
 
     indptr: NDArray[np.uint32]
     indices: NDArray[np.uint32]
@@ -35,9 +35,9 @@ class Residuals(NamedTuple):
     sums: Floats
 
     @classmethod
-    def of(cls, network: Network, draws: Seeds) -> Self:
+    def of(cls, network: Network, draws: Seeds, factors: Floats | float = 1.0) -> Self:
         adjacency, chance = network.adjacency, network.chance
-        shrink = 1 / network.typical_weights
+        shrink = factors / network.typical_weights
         entries = np.diff(adjacency.indptr[network.offsets])
         chance_entries = np.diff(chance.sent.indptr[network.offsets])
         return cls(

@@ -1,23 +1,20 @@
 """Fit each prior's weight in each unit, by how well it agrees with all the other evidence."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from stanceframe.data.arrays import Floats, Seeds
+from stanceframe.data.arrays import Floats, Sides
 from stanceframe.data.network import Network
 from stanceframe.data.priors import FittedPrior, PriorScores
-from stanceframe.inference.axes import find_axes
-from stanceframe.inference.beliefs import BeliefModel
+from stanceframe.inference.beliefs import START_LOG_ODDS, BeliefModel
 from stanceframe.plugin.context import Context
 
-K = lambda n, d: float(os.environ.get(n, d))
 FIXED_LOG_ODDS = 12.0
-_PASSES, _NEWTON_STEPS = int(K("PASSES", 3)), 6
+_PASSES, _NEWTON_STEPS = 3, 6
 # Beliefs take partners as independent, so even the surest is right only this often.
-_SUREST_BELIEF = K("SUREST", 0.975)
+SUREST_BELIEF = 0.975
 # A score counts as at most this many typical ones.
 _LARGEST_SCORE = 3.0
 
@@ -32,11 +29,11 @@ class Scorer:
 
 
 def fit_priors(
-    network: Network, scorers: Sequence[Scorer], unit_seeds: Seeds, context: Context
+    model: BeliefModel, scorers: Sequence[Scorer], sides: Sides, context: Context
 ) -> list[FittedPrior]:
-    """Expectation-maximisation, one prior at a time. Positive log-odds are one side throughout."""
-    model = BeliefModel.of(network)
-    start = 2 * find_axes(network, unit_seeds, context)[:, 0]
+    """Expectation-maximisation, one prior at a time, from the `sides` that the links alone give."""
+    network = model.network
+    start = START_LOG_ODDS * sides
     anchors = model.anchors(start)
     beliefs = link_beliefs = model.beliefs(anchors, start, context)
     fitted: dict[str, FittedPrior] = {}
@@ -63,9 +60,8 @@ def _fit(
     units, signs = network.units, np.sign(scores.values)
     fixed = np.zeros(len(units), np.bool_) if scores.fixed is None else scores.fixed
     free = np.where(fixed, 0, scores.values)
-    sizes = np.sqrt(network.total(free**2) / network.total(free != 0).clip(1))
-    values = (free / np.where(sizes > 0, sizes, 1)[units]).clip(-_LARGEST_SCORE, _LARGEST_SCORE)
-    means = (2 * _SUREST_BELIEF - 1) * np.tanh(others / 2)
+    values = standardised(network, free)
+    means = (2 * SUREST_BELIEF - 1) * np.tanh(others / 2)
 
     has_fixed = network.total(fixed) > 0
     votes = np.where(has_fixed[units], signs * fixed, values) * means
@@ -78,15 +74,26 @@ def _fit(
     weights = _best_weights(network, values * directions[units], means, scores)
     # The sign says which way a prior points even where it has no weight.
     weights = np.maximum(weights, np.finfo(float).tiny) * directions
-    log_odds = np.where(fixed, FIXED_LOG_ODDS * signs * directions[units], weights[units] * values)
+    log_odds = (weights[units] * values).clip(-scores.most_log_odds, scores.most_log_odds)
+    log_odds = np.where(fixed, FIXED_LOG_ODDS * signs * directions[units], log_odds)
     if scores.is_final is not None:
         log_odds = np.where(scores.is_final[units] & ~fixed, free * directions[units], log_odds)
     return FittedPrior(scorer.name, scores, log_odds, weights, z, scorer.rounds > 1, link_beliefs)
 
 
+def standardised(network: Network, values: Floats) -> Floats:
+    """Scores whose typical size in each unit is 1."""
+    sizes = np.sqrt(network.total(values**2) / network.total(values != 0).clip(1))
+    scaled = values / np.where(sizes > 0, sizes, 1)[network.units]
+    return np.asarray(scaled.clip(-_LARGEST_SCORE, _LARGEST_SCORE))
+
+
 def _best_weights(network: Network, values: Floats, means: Floats, scores: PriorScores) -> Floats:
     """Maximise the chance that the sides which the scores and `means` expect are the same."""
-    weights, precision = np.full(network.n_units, scores.weight), scores.spread**-2
+    weights = np.full(network.n_units, scores.weight, np.float64)
+    if not scores.spread:
+        return weights
+    precision = scores.spread**-2
     for _ in range(_NEWTON_STEPS):
         expected = np.tanh(weights[network.units] * values / 2)
         room = 1 - expected**2

@@ -63,7 +63,7 @@ def evidence_table(interactions: Interactions, split: Split) -> pl.DataFrame:
 
 
 def digest(evidence: pl.LazyFrame) -> list[dict[str, Any]]:
-    """For run.toml: each way that a kind or a prior was taken, in how many units, and its weight."""
+    """For run.toml: each way that a kind or prior was taken, in how many units, and its weight."""
     weight = (pl.col("weight") * pl.col("count")).sum() / pl.col("count").sum()
     rows = (
         evidence.group_by("source", "type", "reading", "decided_by", maintain_order=True)

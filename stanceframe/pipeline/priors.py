@@ -12,7 +12,8 @@ from stanceframe.data.interactions import Interactions
 from stanceframe.data.network import Network
 from stanceframe.data.outcomes import Split
 from stanceframe.data.priors import FittedPrior, PriorScores
-from stanceframe.inference.beliefs import TYPICAL_LOG_ODDS
+from stanceframe.inference.beliefs import BeliefModel, link_strengths
+from stanceframe.inference.held_out import held_out_agreement, inner_pairs
 from stanceframe.inference.weighing import Scorer, fit_priors
 from stanceframe.pipeline.contracts import of_type, running, with_rows
 from stanceframe.pipeline.splitting import split_graph
@@ -21,12 +22,15 @@ from stanceframe.plugin.context import Context
 
 # Smaller log-odds tell nothing, and would only tie a speaker to the reference node.
 _LEAST_LOG_ODDS = 1e-3
+# So few pairs cannot show that links are stronger than usual.
+_FEW_PAIRS = 150
 # A speaker is firmly placed once this share of their weight, net, backs their side.
 _FIRM_SHARE = 0.3
 # A shared prior chooses the letters where its z-score is above this.
 _ALIGNING_Z = 0.7
-# A stance prior names the sides where its z-score is above this.
-_NAMING_Z = 1.5
+# A stance prior names the sides where its z-score is above the first number, or where the sides
+# follow the second share of its scores, net.
+_NAMING_Z, _NAMING_SHARE = 2.0, 0.4
 
 
 def split_speakers(
@@ -35,8 +39,8 @@ def split_speakers(
     """Fit the priors, tie them to a reference node in each unit, and solve."""
     slot = f"prior.{composition.priors[-1].name}" if composition.priors else "builder"
     weigh = partial(_fitted, interactions, composition.priors, context)
-    priors = stages.run("priors", slot, composition, context, weigh)
-    network, ties = interactions.network, _ties(interactions.network, priors)
+    priors, strengths = stages.run("priors", slot, composition, context, weigh)
+    network, ties = interactions.network, _ties(interactions.network, priors, strengths)
     graph = stages.run(
         "graph", slot, composition, context, lambda _: interactions.graph(context.seed, ties)
     )
@@ -55,18 +59,21 @@ def named_by_priors(split: Split, network: Network) -> Sides:
     """Each speaker's stance, where a prior says clearly which side is pro."""
     stances = np.zeros_like(split.sides)
     for prior in (each for each in split.priors if each.scores.is_stance):
-        is_clear = (np.abs(prior.z) > _NAMING_Z) | (network.total(prior.fixed) > 0)
-        is_reached = np.bincount(split.groups, prior.scores.values != 0)[split.groups] > 0
-        # With no link to check them against, scores stand as they are.
-        is_clear |= network.total(network.degrees) == 0
-        named = split.sides * np.sign(prior.weights * is_clear)[network.units] * is_reached
+        values, directions = prior.scores.values, np.sign(prior.weights)
+        backing = directions * network.total(values * split.sides)
+        # Where links are weak, the scores make the sides, and need only not be contradicted.
+        is_followed = backing >= _NAMING_SHARE * network.total(np.abs(values))
+        is_clear = is_followed | (np.abs(prior.z) > _NAMING_Z) | (network.total(prior.fixed) > 0)
+        is_reached = np.bincount(split.groups, values != 0)[split.groups] > 0
+        named = split.sides * (directions * is_clear)[network.units] * is_reached
         stances = np.where(stances == 0, named, stances).astype(np.int8)
     return stances
 
 
 def _fitted(
     interactions: Interactions, choices: Sequence[Choice], lent: Context, context: Context
-) -> list[FittedPrior]:
+) -> tuple[list[FittedPrior], Floats]:
+    """The priors, and the log-odds in each unit of a pair of typical weight."""
     scorers = []
     for choice in choices:
         own = replace(
@@ -78,15 +85,21 @@ def _fitted(
                     Scorer(choice.name, prior.rounds, partial(_score, choice, interactions, own))
                 )
     if not scorers:
-        return []
+        return [], np.empty(0)
     network = interactions.network
-    priors = fit_priors(network, scorers, interactions.corpus.unit_seeds(context.seed), context)
+    seeds, tested = interactions.corpus.unit_seeds(context.seed), interactions.beyond_chance()
+    is_large = inner_pairs(network) > _FEW_PAIRS
+    [held_out] = held_out_agreement(tested, tested, seeds, context, wanted=is_large)
+    strengths = link_strengths(held_out)
+    priors = fit_priors(
+        BeliefModel.of(network, strengths), scorers, lent.solve(interactions).sides, context
+    )
     is_final = np.any([each.is_final for each in priors], axis=0)
     kept = [(each.is_final | ~is_final)[network.units] for each in priors]
     return [
         replace(each, log_odds=each.log_odds * (keep & (np.abs(each.log_odds) >= _LEAST_LOG_ODDS)))
         for each, keep in zip(priors, kept, strict=True)
-    ]
+    ], strengths
 
 
 def _score(
@@ -107,11 +120,11 @@ def checked_scores(given: object, speakers: int) -> PriorScores:
     return replace(scores, values=values, fixed=fixed)
 
 
-def _ties(network: Network, priors: Sequence[FittedPrior]) -> Floats | None:
+def _ties(network: Network, priors: Sequence[FittedPrior], strengths: Floats) -> Floats | None:
     """Each speaker's priors as one weight in the builder's units."""
     if not any(each.log_odds.any() for each in priors):
         return None
-    scales = (network.typical_weights / TYPICAL_LOG_ODDS)[network.units]
+    scales = (network.typical_weights / strengths)[network.units]
     ties = np.sum([each.log_odds for each in priors], axis=0) * scales
     for prior in priors:
         # A tie heavier than all of a speaker's edges decides their side.

@@ -1,6 +1,5 @@
 """The `self-trained` builder: its options, and the order of its steps."""
 
-import os
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Self
@@ -10,16 +9,16 @@ import polars as pl
 from annotated_types import Interval
 
 from stanceframe import Builder, Context, Corpus, Floats, Interactions, unknown
-from stanceframe.inference import BeliefModel, find_axes
 from stanceframe_graphs.self_trained.cues import Cues
 from stanceframe_graphs.self_trained.kinds import USUAL_KINDS, Meanings, Reading
 from stanceframe_graphs.self_trained.responses import Responses, is_response
 from stanceframe_graphs.self_trained.signs import SignModel
 from stanceframe_graphs.self_trained.sizes import link_sizes, pooled
 
-K = lambda n, d: float(os.environ.get(n, d))
 # With up to this many responses that have words, nothing is learnt; with the next, half counts.
 _FEWEST_RESPONSES, _HALF_TRUSTED = 100, 800
+# Independent evidence would call for 1/2, but the responses around one speaker are not that.
+_SHARPNESS = 0.3
 # A target's usual tone is shrunk as if they had also got this many ordinary responses.
 _ORDINARY_RESPONSES = 2
 
@@ -126,9 +125,7 @@ class SelfTrained(Builder):
         usual = meanings.weights.ravel()[responses.links.kinds[1][rows]]
         shares = responses.shares(self.power) / np.bincount(of_link)
         weights = plain.copy()
-        weights[rows] += trust * (
-            (usual * K("USUAL", 0.9) + tones[of_link]) * shares[of_link] - plain[rows]
-        )
+        weights[rows] += trust * ((usual + tones[of_link]) * shares[of_link] - plain[rows])
         return weights
 
 
@@ -138,11 +135,15 @@ def _crossing(links: Interactions, responses: Responses, context: Context) -> Fl
     Each end is placed by everyone else. A solver cuts a heavy edge, and the only edge of a
     newcomer, whatever was said on it, so its own sides would teach a model nothing.
     """
-    model = BeliefModel.of(links.network)
-    start = 2 * find_axes(links.network, links.corpus.unit_seeds(context.seed), context)[:, 0]
-    beliefs = model.beliefs(model.anchors(start), start, context)
-    ends = responses.sources, responses.targets
-    return -model.without_pair(beliefs, *ends) * model.without_pair(beliefs, *ends[::-1])
+    adjacency = links.network.adjacency
+    sides = context.solve(links).sides.astype(np.float64)
+    sides = np.tanh(-_SHARPNESS * (adjacency @ sides))
+    pulls = -(adjacency @ sides)
+    sources, targets = responses.sources.copy(), responses.targets.copy()
+    between = adjacency[sources, targets]
+    source_sides = np.tanh(_SHARPNESS * (pulls[sources] + between * sides[targets]))
+    target_sides = np.tanh(_SHARPNESS * (pulls[targets] + between * sides[sources]))
+    return np.asarray(-source_sides * target_sides)
 
 
 def _habits(responses: Responses, tones: Floats, power: float) -> Floats:

@@ -32,7 +32,9 @@ class Cues(NamedTuple):
             responses.passages,
             responses.starts,
             responses.stops if words else responses.starts,
-            _traits(responses, names ^ units) if traits else np.empty((len(responses), 0), np.int64),
+            _traits(responses, names ^ units)
+            if traits
+            else np.empty((len(responses), 0), np.int64),
             names[responses.sources] % FOLDS,
         )
 

@@ -24,7 +24,7 @@ USUAL_KINDS = (*_KNOWN, *_RESPONSES, "mention", "link")
 _SIGNS = {"oppose": 1.0, "support": -1.0, "ignore": 0.0}
 # A family shows camps if its agreement is above `_LEAST_AGREEMENT` by enough standard errors. Any
 # talk has a little agreement among allies, from cliques and subthreads.
-_LEAST_AGREEMENT, _CORPUS_ERRORS, _UNIT_ERRORS = 0.08, 2.5, 4.0
+_LEAST_AGREEMENT, _CORPUS_ERRORS, _UNIT_ERRORS = 0.08, 2.5, 6.0
 # How far a kind's agreement in one unit may be from what was expected, and its greatest size.
 _SPREAD, _MOST_AGREEMENT = 0.3, 0.9
 # A kind that the user or the platform has given a meaning keeps at least this weight.

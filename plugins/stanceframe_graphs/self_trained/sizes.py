@@ -1,6 +1,5 @@
 """How much each link counts, before anything is known of what it means."""
 
-import os
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,6 @@ import polars as pl
 
 from stanceframe import Corpus, Floats, Interactions
 
-K = lambda n, d: float(os.environ.get(n, d))
 # A pair's total in a thread is raised to this power, since a duel is not many separate clues.
 _DUEL_POWER = 0.7
 

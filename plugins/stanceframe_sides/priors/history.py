@@ -1,6 +1,5 @@
 """`prior=history`: the divide that runs through all units, and where each speaker is on it."""
 
-import os
 from copy import copy
 from typing import Self
 
@@ -21,9 +20,10 @@ from stanceframe import (
 )
 from stanceframe.inference import Chance, Network, find_axes, summed
 
-K = lambda n, d: float(os.environ.get(n, d))
 # A leaning is shrunk as if the speaker also had this many ordinary links that point nowhere.
 _NEUTRAL_LINKS = 8
+# However steady elsewhere, about one speaker in thirteen breaks ranks on a given question.
+_MOST_LOG_ODDS = 2.5
 # Below this share of a speaker's weight, what is left for the other units is rounding error.
 _ROUNDING = 1e-5
 
@@ -62,7 +62,7 @@ class History(Prior):
         ends = len(people), sources, targets, weights
         network = Network(summed(*ends), offsets, Chance.undirected(*ends, blocks))
         seeds = np.full(network.n_units, context.seed, np.uint64)
-        sides = np.tanh(K("HS", 1) * find_axes(network, seeds, context, 2)[:, 0])
+        sides = np.tanh(find_axes(network, seeds, context, 2)[:, 0])
         # The best-connected people decide which end is positive, whatever the seed.
         sides *= np.where(network.total(sides * network.degrees**2.0) < 0, -1, 1)[network.units]
         pulls, strengths = _pulls(sides, sources, targets, weights, blocks)
@@ -93,8 +93,7 @@ class History(Prior):
         return PriorScores(
             (leanings * (elsewhere > _ROUNDING * strengths)).round(5),
             is_shared=True,
-            spread=K("HSPREAD", 1.15),
-            weight=K("HW", 0),
+            most_log_odds=_MOST_LOG_ODDS,
         )
 
 

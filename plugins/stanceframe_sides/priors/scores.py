@@ -1,5 +1,6 @@
 """`prior=scores`: another system's predictions for speakers or posts."""
 
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -8,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from stanceframe import Context, Corpus, Floats, InputError, Interactions, Prior, PriorScores
+from stanceframe.inference import likeliest_weight, weight_likelihoods
 from stanceframe_sides.stance_table import StanceTable, two_signs
 
 
@@ -26,30 +28,44 @@ class Scores(Prior):
 
     def __post_init__(self) -> None:
         self._table = StanceTable.read(Path(self.file), scores=True)
+        self._weight, self._spread = 1.0, 1.0
         scores = self._table.rows.get_column("score", default=pl.Series([-1.0]))
         if (scores >= 0).all() and scores.n_unique() > 1:
             raise InputError(
-                f"{self.file} has no score below 0, so all would be pro. If they are probabilities, "
-                "subtract 0.5; if they are classes, call the column `stance`"
+                f"{self.file} has no score below 0, so all would be pro. If they are "
+                "probabilities, subtract 0.5; if they are classes, call the column `stance`"
             )
 
     def summarize(self, corpus: Corpus, context: Context) -> pl.DataFrame:
-        return self._table.match(corpus).select("row", "place").unique(maintain_order=True)
+        """The rows that match, and what each unit says of the system's reliability."""
+        interactions, values = context.build(corpus), self._values(corpus)
+        sides = context.solve(interactions).sides
+        likelihoods = weight_likelihoods(interactions.network, values, sides, context)
+        found = self._table.match(corpus).select("row", "place").unique(maintain_order=True)
+        return pl.concat([found, pl.DataFrame({"likelihoods": likelihoods})], how="diagonal")
 
     def gather(self, table: pl.DataFrame, context: Context) -> Self:
-        if table.is_empty():
+        found = table.select("row", "place").drop_nulls("row")
+        if found.is_empty():
             raise InputError(
                 f"no row of {self.file} fits a speaker or post; spell them as the input does"
             )
-        self._table.account_for(table, "scores", context, one_topic=False)
-        return self
+        self._table.account_for(found, "scores", context, one_topic=False)
+        fitted = copy(self)
+        fitted._weight, fitted._spread = likeliest_weight(
+            table["likelihoods"].drop_nulls().to_numpy()
+        )
+        return fitted
 
     def score(self, interactions: Interactions, beliefs: Floats, context: Context) -> PriorScores:
-        rows = self._table.match(interactions.corpus).unique(["row", "node"], maintain_order=True)
-        rows = rows.with_columns(unit=interactions.corpus.speakers["unit"].gather(rows["node"]))
+        values, is_stance = self._values(interactions.corpus), self._table.is_polar
+        return PriorScores(values, is_stance=is_stance, weight=self._weight, spread=self._spread)
+
+    def _values(self, corpus: Corpus) -> Floats:
+        rows = self._table.match(corpus).unique(["row", "node"], maintain_order=True)
+        rows = rows.with_columns(unit=corpus.speakers["unit"].gather(rows["node"]))
         scores = (rows["score"] if "score" in rows else two_signs(rows)).to_numpy()
-        nodes = rows["node"].to_numpy()
+        nodes, speakers = rows["node"].to_numpy(), corpus.speakers.height
         # A system errs alike on one speaker's posts, so n of them count as the root of n.
-        counts = np.bincount(nodes, minlength=len(beliefs)).clip(1)
-        values = np.bincount(nodes, scores, len(beliefs)) / np.sqrt(counts)
-        return PriorScores(values, is_stance=self._table.is_polar, weight=1.0)
+        counts = np.bincount(nodes, minlength=speakers).clip(1)
+        return np.asarray(np.bincount(nodes, scores, speakers) / np.sqrt(counts))

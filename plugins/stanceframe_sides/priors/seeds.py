@@ -1,6 +1,4 @@
-"""`prior=seeds`: labelled speakers are held fixed, and choose the divide where there are several."""
-
-import os
+"""`prior=seeds`: labelled speakers are held fixed, and choose among several divides."""
 
 import numpy as np
 
@@ -10,12 +8,15 @@ from stanceframe_sides.more_camps import numbered_stances
 from stanceframe_sides.seeds import SeedFile
 from stanceframe_sides.stance_table import two_signs
 
-K = lambda n, d: float(os.environ.get(n, d))
-_AXES = int(K("AXES", 8))
+_AXES = 8
 # Fewer labels of a side cannot tell one axis from another.
 _FEWEST_OF_A_SIDE = 2
 # The ridge on each axis's slope, and on the intercept, which does not know the sides' sizes.
-_RIDGE, _INTERCEPT_RIDGE = K("RIDGE", 3), K("IR", 3)
+_RIDGE, _INTERCEPT_RIDGE = 3, 3
+# A speaker's place on the axes is scaled to about length 1, unless it is as short as this.
+_SHORT_VECTOR = 0.1
+# A few labels can fit by luck, so their errors are taken to have at least this variance.
+_LEAST_VARIANCE = 0.5
 # Another divide is taken if it makes the labels this many nats likelier than the links' own does.
 _MARGIN = 2.0
 # A label is this likely to be wrong, or its speaker misplaced, however sure the links are.
@@ -45,14 +46,14 @@ def _better_divide(axes: Floats, labels: Floats, beliefs: Floats) -> Floats | No
     """Log-odds from a ridge regression on the axes, if it predicts left-out labels better."""
     known = np.flatnonzero(labels)
     lengths = np.sqrt((axes**2).mean(axis=1, keepdims=True))
-    features = np.c_[axes / (lengths + K("LEN", 0.1)), lengths > 0]
+    features = np.c_[axes / (lengths + _SHORT_VECTOR), lengths > 0]
     ridge = np.diag([*[_RIDGE] * axes.shape[1], _INTERCEPT_RIDGE])
     given, stances = features[known], labels[known]
     solver = np.linalg.solve(given.T @ given + ridge, given.T)
     leverage = np.einsum("ij,ji->i", given, solver)
     left_out = stances - (stances - given @ (solver @ stances)) / (1 - leverage)
     # With normal errors, a prediction p of a label of +1 or -1 has log-odds 2p over their variance.
-    scale = 2 / max(float(np.mean((stances - left_out) ** 2)), K("MINVAR", 0.5))
+    scale = 2 / max(float(np.mean((stances - left_out) ** 2)), _LEAST_VARIANCE)
     as_found = max(_log_likelihood(sign * beliefs[known] * stances) for sign in (1, -1))
     if _log_likelihood(scale * left_out * stances) < as_found + _MARGIN:
         return None

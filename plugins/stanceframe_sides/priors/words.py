@@ -1,6 +1,5 @@
 """`prior=words`: which side's words a speaker's resemble, judged by the unit's other speakers."""
 
-import os
 from typing import ClassVar
 from weakref import WeakKeyDictionary
 
@@ -27,9 +26,9 @@ _GOLDEN_RATIO = 0x9E3779B1
 # A unit with fewer speakers has too few to learn words from.
 _FEWEST_SPEAKERS = 12
 # Only each speaker's first posts are read, up to this many bytes.
-_MOST_BYTES = int(os.environ.get("WB", 20_000))
+_MOST_BYTES = 20_000
 # Partners share words whatever their sides, which flatters the fit, so the weight is held near 0.
-_SPREAD = float(os.environ.get("WS", 0.35))
+_SPREAD = 0.35
 # The words of the batches at hand, for the second round.
 _counted: WeakKeyDictionary[Interactions, csr_array] = WeakKeyDictionary()
 
@@ -37,7 +36,7 @@ _counted: WeakKeyDictionary[Interactions, csr_array] = WeakKeyDictionary()
 class Words(Prior):
     """A nearest-centroid classifier on TF-IDF, with each speaker left out of the centroids."""
 
-    rounds: ClassVar[int] = int(os.environ.get("WR", 2))
+    rounds: ClassVar[int] = 2
 
     def applies(self, interactions: Interactions) -> bool:
         return bool(interactions.corpus.posts["text"].count())
