@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from stanceframe.config.composition import Composition
+from stanceframe.data.sides import SIDE_NAMES
 from stanceframe.findings.alignment import alignment_table, own_sides
 from stanceframe.findings.periods import time_tables
 from stanceframe.ingest.batch import Batch
@@ -85,6 +86,8 @@ def join_parts(
         name: _joined([part.tables[name] for part in parts if name in part.tables], context)
         for name in dict.fromkeys(name for part in parts for name in part.tables)
     }
+    for name in tables.keys() & {"units", "periods"}:
+        tables[name] = _with_every_side(tables[name])
     with running(composition.choices["assessor"]) as assessor:
         tables["units"] = assessor.conclude(tables["units"], context)
     if (sides := tables.pop(_OWN_SIDES, None)) is not None:
@@ -94,6 +97,16 @@ def join_parts(
     with running(composition.choices["labeler"]) as labeler:
         labeler.review(posts, context)
     return tables, sum((Counter(part.repairs) for part in parts), Counter())
+
+
+def _with_every_side(table: pl.LazyFrame) -> pl.LazyFrame:
+    """A batch that had fewer sides than another has nobody on the rest."""
+    names = table.collect_schema().names()
+    sizes = [name for side in SIDE_NAMES if (name := f"side_{side.lower()}") in names]
+    first = names.index(sizes[0])
+    return table.select(
+        *names[:first], pl.col(sizes).fill_null(0), pl.exclude(names[:first] + sizes)
+    )
 
 
 def _stored(tables: Mapping[str, pl.DataFrame], context: Context) -> dict[str, Path]:

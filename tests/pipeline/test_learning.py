@@ -49,6 +49,14 @@ def test_row_order_jobs_batches_and_gold_change_no_table(tmp_path_factory, seed,
     assert agreement(one, table) > 0.9
 
 
+def test_batches_with_different_numbers_of_sides_give_the_same_tables():
+    networks = (synthetic_network(90, 1500, sizes)[0] for sizes in ((1, 1), (1, 1, 1)))
+    links = pl.concat(each.with_columns(topic=pl.lit(f"t{n}")) for n, each in enumerate(networks))
+    one, many = (stanceframe.compose(links, sides="auto", batch_size=n) for n in (None, 500))
+    assert many.units["side_c"].to_list() == [0, 30]
+    assert_all_same(one, many)
+
+
 class Heavier(SelfTrained):
     def build(self, corpus, context):
         built = super().build(corpus, context)
