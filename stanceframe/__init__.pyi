@@ -1,9 +1,9 @@
 from . import inference as inference
 from . import relations as relations
 from . import testing as testing
+from . import toolkit as toolkit
 from .api.cut import Cut as Cut
 from .api.cut import cut as cut
-from .api.edges import matrix_links as matrix_links
 from .api.evaluate import evaluate as evaluate
 from .api.inspection import Inspection as Inspection
 from .api.inspection import inspect as inspect
@@ -13,12 +13,9 @@ from .config.composition import create as create
 from .data.arrays import Floats as Floats
 from .data.arrays import Ints as Ints
 from .data.arrays import Mask as Mask
-from .data.arrays import Seeds as Seeds
+from .data.arrays import RandomSeeds as RandomSeeds
 from .data.arrays import Sides as Sides
 from .data.arrays import Vectors as Vectors
-from .data.arrays import mix_seeds as mix_seeds
-from .data.arrays import offsets_of as offsets_of
-from .data.cones import cone_distances as cone_distances
 from .data.corpus import Corpus as Corpus
 from .data.graph import Graph as Graph
 from .data.interactions import Interactions as Interactions
@@ -35,7 +32,6 @@ from .data.source import POST_COLUMNS as POST_COLUMNS
 from .data.source import QUOTE_SPAN as QUOTE_SPAN
 from .data.source import Rows as Rows
 from .data.source import Source as Source
-from .data.stances import stance_sign as stance_sign
 from .errors import ComponentError as ComponentError
 from .errors import InputError as InputError
 from .errors import StanceframeError as StanceframeError
@@ -43,14 +39,6 @@ from .errors import UsageError as UsageError
 from .errors import unknown as unknown
 from .evaluation.evaluation import Evaluation as Evaluation
 from .ingest.dataset import EXAMPLE as EXAMPLE
-from .ingest.small_tables import read_table as read_table
-from .ingest.speakers import is_placeholder as is_placeholder
-from .io.decoding import encoding_of as encoding_of
-from .io.guard import OutputFolder as OutputFolder
-from .io.guard import check_output_file as check_output_file
-from .io.guard import output_file as output_file
-from .io.hashing import written_by_a_run as written_by_a_run
-from .io.tables import unescaped as unescaped
 from .plugin.context import Context as Context
 from .plugin.descriptor import API_VERSION as API_VERSION
 from .plugin.descriptor import Descriptor as Descriptor
@@ -81,10 +69,6 @@ from .report.summary import Summary as Summary
 from .result import Result as Result
 from .studies.api import ablate as ablate
 from .testing.synthetic import synthetic_debates as synthetic_debates
-from .text.missing import MISSING as MISSING
-from .text.missing import is_missing as is_missing
-from .text.tokens import Tokens as Tokens
-from .text.tokens import Words as Words
 
 __version__: str
 _imported_at: float

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from stanceframe import Context, InputError, UsageError, encoding_of
+from stanceframe import Context, InputError, UsageError
+from stanceframe.toolkit import encoding_of
 from stanceframe_readers.files import (
     BLOCK_BYTES,
     MAX_LINE_BYTES,

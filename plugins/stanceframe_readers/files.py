@@ -13,7 +13,8 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
 
-from stanceframe import Context, InputError, written_by_a_run
+from stanceframe import Context, InputError
+from stanceframe.toolkit import written_by_a_run
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -12,8 +12,9 @@ import polars as pl
 from scipy.sparse import csr_array
 from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
-from stanceframe import Floats, Ints, Words, offsets_of
+from stanceframe import Floats, Ints
 from stanceframe.relations import TEXT_COLUMNS, Pairs
+from stanceframe.toolkit import Words, offsets_of
 
 # Several extractors read the same pairs, and cutting text is the slowest thing that they do.
 _TOKENS: WeakKeyDictionary[Pairs, pl.DataFrame] = WeakKeyDictionary()

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from stanceframe import Assessment, Assessor, Context, Corpus, Interactions, Split, cone_distances
+from stanceframe import Assessment, Assessor, Context, Corpus, Interactions, Split
+from stanceframe.toolkit import cone_distances
 
 
 class Cone(Assessor):

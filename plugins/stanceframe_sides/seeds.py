@@ -7,7 +7,8 @@ from typing import Annotated, Any, Self
 import numpy as np
 import polars as pl
 
-from stanceframe import Assessment, Context, Corpus, InputError, Labeler, Labels, Split, stance_sign
+from stanceframe import Assessment, Context, Corpus, InputError, Labeler, Labels, Split
+from stanceframe.toolkit import stance_sign
 from stanceframe_sides.stance_table import StanceTable
 
 # A seed's vote is the log-odds that its side is right, within these bounds on that chance.
@@ -70,7 +71,9 @@ class Seeds(SeedFile, Labeler):
         confidence = np.asarray(assessment.speakers.get("confidence", np.ones(len(split.sides))))
         sureness = np.clip(np.nan_to_num(confidence, nan=_SUREST), _LEAST_SURE, _SUREST)
         speakers = (
-            pl.DataFrame({"group": split.groups, "camp": split.camps, "is_two_way": split.is_two_way})
+            pl.DataFrame(
+                {"group": split.groups, "camp": split.camps, "is_two_way": split.is_two_way}
+            )
             .with_row_index("node")
             .with_columns(vote=np.log(sureness / (1 - sureness)))
             .join(seeds, on="node", how="left", maintain_order="left")

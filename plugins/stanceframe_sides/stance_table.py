@@ -6,7 +6,8 @@ from typing import Self
 
 import polars as pl
 
-from stanceframe import Context, Corpus, InputError, is_missing, read_table, stance_sign
+from stanceframe import Context, Corpus, InputError
+from stanceframe.toolkit import is_missing, read_table, stance_sign
 
 _WHO = ("speaker", "id")
 _WHERE = ("unit", "topic", "conversation_id")

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from stanceframe import Context, Graph, Solution, Solver, mix_seeds
+from stanceframe import Context, Graph, Solution, Solver
+from stanceframe.toolkit import mix_seeds
 from stanceframe_solvers.propagators import Alternate
 
 

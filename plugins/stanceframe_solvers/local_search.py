@@ -7,18 +7,8 @@ import numpy as np
 from annotated_types import Ge, Le
 from numpy.typing import NDArray
 
-from stanceframe import (
-    Context,
-    Floats,
-    Graph,
-    Ints,
-    Seeds,
-    Sides,
-    Solution,
-    Solver,
-    kernel,
-    offsets_of,
-)
+from stanceframe import Context, Floats, Graph, Ints, RandomSeeds, Sides, Solution, Solver, kernel
+from stanceframe.toolkit import offsets_of
 from stanceframe_solvers.baselines import Greedy
 
 # At effort 1, the most moves tried on a part, and the most sweeps of a cooling for each node.
@@ -80,7 +70,7 @@ def _anneal(
     indices: NDArray[np.int32],
     weights: Floats,
     offsets: Ints,
-    seeds: Seeds,
+    seeds: RandomSeeds,
     coolings: Ints,
     sweeps: Ints,
     setbacks: Floats,

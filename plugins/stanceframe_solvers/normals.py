@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from stanceframe import Ints, Seeds
+from stanceframe import Ints, RandomSeeds
 
 # A prime, so that no stride through the table falls into a short cycle.
 PERIOD = 65_521
@@ -19,5 +19,5 @@ def table() -> NDArray[np.float32]:
     return np.random.RandomState(0).standard_normal(PERIOD + LONGEST_READ).astype(np.float32)
 
 
-def places(seeds: Seeds) -> Ints:
+def places(seeds: RandomSeeds) -> Ints:
     return (seeds % np.uint64(PERIOD)).astype(np.int64)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from stanceframe.data.arrays import Seeds, derive_seeds, mix_seeds
+from stanceframe.data.arrays import RandomSeeds, derive_seeds, mix_seeds
 
 # The kinds of link that posts make. Every corpus has them, whatever others it has.
 POST_KINDS = ["reply", "quote"]
@@ -41,10 +41,10 @@ class Corpus:
     # The id of each `thread`.
     conversation_ids: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.String))
 
-    def unit_seeds(self, seed: int) -> Seeds:
+    def unit_seeds(self, seed: int) -> RandomSeeds:
         """A seed for each unit that depends only on `seed` and the unit's name."""
         return mix_seeds(self._name_hashes, seed)
 
     @cached_property
-    def _name_hashes(self) -> Seeds:
+    def _name_hashes(self) -> RandomSeeds:
         return derive_seeds(0, self.units["name"].to_list())

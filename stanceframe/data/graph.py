@@ -16,7 +16,7 @@ from stanceframe.data.arrays import (
     Floats,
     Ints,
     Mask,
-    Seeds,
+    RandomSeeds,
     Sides,
     Vectors,
     derive_seeds,
@@ -50,7 +50,7 @@ class Graph:
     weights: Floats
     offsets: Ints
     # For each part, a seed that does not depend on the other units.
-    seeds: Seeds
+    seeds: RandomSeeds
     scales: Floats
     # For each node, its number in the caller's numbering: the row in `corpus.speakers`.
     nodes: Ints
@@ -73,7 +73,7 @@ class Graph:
         weights: ArrayLike = 1.0,
         *,
         units: ArrayLike | None = None,
-        unit_seeds: Seeds | None = None,
+        unit_seeds: RandomSeeds | None = None,
     ) -> Self:
         """Sum the edges, drop loops, and renumber the nodes so that each part is connected.
 
@@ -88,7 +88,7 @@ class Graph:
         matrix: csr_array,
         *,
         units: ArrayLike | None = None,
-        unit_seeds: Seeds | None = None,
+        unit_seeds: RandomSeeds | None = None,
         masses: csr_array | None = None,
     ) -> Self:
         """As `from_edges`, from a symmetric matrix. A unit's nodes with mass share a part.

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stanceframe.data.arrays import Floats, Ints, Mask, Seeds, mix_seeds, offsets_of
+from stanceframe.data.arrays import Floats, Ints, Mask, RandomSeeds, mix_seeds, offsets_of
 from stanceframe.data.kernels import kernel
 from stanceframe.data.network import Network
 from stanceframe.inference.residuals import (
@@ -29,7 +29,9 @@ _STEPS_PER_AXIS = 6
 _EXHAUSTED = 1e-4
 
 
-def find_axes(network: Network, unit_seeds: Seeds, context: Context, count: int = 1) -> Floats:
+def find_axes(
+    network: Network, unit_seeds: RandomSeeds, context: Context, count: int = 1
+) -> Floats:
     """Nodes by axes: the `count` divides that the weights support most, the strongest first.
 
     A node's value is its own leaning, whatever its degree. Each axis has a mean square of 1 over
@@ -52,7 +54,7 @@ def steps_for(axes: int) -> int:
 def fold_axes(
     network: Network,
     residuals: Residuals,
-    draws: Seeds,
+    draws: RandomSeeds,
     fold: int,
     active: Mask,
     ranks: Sequence[int],

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from stanceframe.data.arrays import Floats, Mask, Seeds
+from stanceframe.data.arrays import Floats, Mask, RandomSeeds
 from stanceframe.data.network import Network
 from stanceframe.data.sides import NO_CAMP, Camps
 from stanceframe.inference.blocks import BlockModel
@@ -42,7 +42,7 @@ class Trial:
         labels: Camps,
         count: int,
         wanted: Mask,
-        unit_seeds: Seeds,
+        unit_seeds: RandomSeeds,
         context: Context,
     ) -> Self:
         """The two networks weigh the same links. Units that are too small are left untested.

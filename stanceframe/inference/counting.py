@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from stanceframe.data.arrays import Floats, Ints, Mask, Seeds
+from stanceframe.data.arrays import Floats, Ints, Mask, RandomSeeds
 from stanceframe.data.network import Network
 from stanceframe.data.sides import NO_CAMP, CampEvidence, Camps
 from stanceframe.inference.axes import find_axes
@@ -33,7 +33,7 @@ class CampSearch:
     # Each speaker's side in the strongest divide, and their priors' log-odds of +1.
     sides: Floats
     priors: Floats
-    unit_seeds: Seeds
+    unit_seeds: RandomSeeds
     context: Context
 
     def run(self, labels: Camps, fewest: Ints, most: Ints) -> tuple[Camps, CampEvidence]:

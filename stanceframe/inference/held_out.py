@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtr
 
-from stanceframe.data.arrays import Floats, Ints, Mask, Seeds
+from stanceframe.data.arrays import Floats, Ints, Mask, RandomSeeds
 from stanceframe.data.kernels import kernel
 from stanceframe.data.network import Network
 from stanceframe.inference.axes import fold_axes, steps_for
@@ -101,7 +101,7 @@ class Fold:
 def held_out_agreement(
     learn_from: Network,
     test_on: Network,
-    unit_seeds: Seeds,
+    unit_seeds: RandomSeeds,
     context: Context,
     ranks: Sequence[int] = (0,),
     wanted: Mask | None = None,
@@ -139,7 +139,7 @@ def held_out_agreement(
 
 
 def sliced_agreement(
-    learn_from: Network, slices: Network, nodes: Ints, unit_seeds: Seeds, context: Context
+    learn_from: Network, slices: Network, nodes: Ints, unit_seeds: RandomSeeds, context: Context
 ) -> Agreement:
     """How well each unit's first axis predicts the held-out pairs of each slice of that unit.
 

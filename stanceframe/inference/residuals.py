@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from stanceframe.data.arrays import Floats, Seeds, mix_seeds
+from stanceframe.data.arrays import Floats, RandomSeeds, mix_seeds
 from stanceframe.data.kernels import kernel
 from stanceframe.data.network import Network
 
@@ -35,7 +35,7 @@ class Residuals(NamedTuple):
     sums: Floats
 
     @classmethod
-    def of(cls, network: Network, draws: Seeds, factors: Floats | float = 1.0) -> Self:
+    def of(cls, network: Network, draws: RandomSeeds, factors: Floats | float = 1.0) -> Self:
         adjacency, chance = network.adjacency, network.chance
         shrink = factors / network.typical_weights
         entries = np.diff(adjacency.indptr[network.offsets])
@@ -59,7 +59,7 @@ def _scaled(values: Floats, factors: Floats, counts: NDArray[np.int32]) -> Value
     return np.multiply(values, factor, out=np.empty(len(values), np.float32), casting="same_kind")
 
 
-def node_draws(network: Network, unit_seeds: Seeds) -> Seeds:
+def node_draws(network: Network, unit_seeds: RandomSeeds) -> RandomSeeds:
     """A random number for each node, whatever the other units are."""
     places = np.arange(network.n_nodes) - network.offsets[network.units]
     return mix_seeds(unit_seeds[network.units], places)

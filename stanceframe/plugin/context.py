@@ -19,7 +19,7 @@ from stanceframe.errors import ComponentError
 from stanceframe.io.scratch import Scratch
 
 if TYPE_CHECKING:
-    from stanceframe.data.arrays import Ints, Seeds
+    from stanceframe.data.arrays import Ints, RandomSeeds
     from stanceframe.data.corpus import Corpus
     from stanceframe.data.interactions import Interactions
     from stanceframe.data.outcomes import Split
@@ -58,7 +58,7 @@ class Context:
     def rng(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
 
-    def seeds_for(self, names: Iterable[str]) -> Seeds:
+    def seeds_for(self, names: Iterable[str]) -> RandomSeeds:
         """A seed for each unit (or speaker, or thread) that depends on its name alone."""
         return derive_seeds(self.seed, names)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from stanceframe.data.arrays import Floats, Seeds
+from stanceframe.data.arrays import Floats, RandomSeeds
 from stanceframe.ingest.dataset import Data
 from stanceframe.pipeline.execution import Execution
 from stanceframe.plugin.context import Context, Progress
@@ -30,7 +30,7 @@ class Model:
     setup: Setup
     training: dict[str, Any]
     # The fingerprints of the training pairs, which a model of format 1 lacks.
-    seen: Seeds | None = None
+    seen: RandomSeeds | None = None
 
     @property
     def language(self) -> str:

@@ -18,7 +18,7 @@ from stanceframe.ingest.dataset import as_frame
 from stanceframe.text.language import UNDETERMINED, detect_language
 
 if TYPE_CHECKING:
-    from stanceframe.data.arrays import Ints, Seeds
+    from stanceframe.data.arrays import Ints, RandomSeeds
     from stanceframe.data.corpus import Corpus
 
 # A relation's code is its place here, and so is its column among probabilities.
@@ -97,7 +97,7 @@ class Pairs:
         places = both.rank("dense").to_numpy().astype(np.int64) - 1
         return both.unique().sort(), places[: len(self)], places[len(self) :]
 
-    def fingerprints(self) -> Seeds:
+    def fingerprints(self) -> RandomSeeds:
         """A hash of each pair's two texts, the same in every version."""
         parents, replies = (side.str.strip_chars() for side in (self.parents, self.replies))
         both = (

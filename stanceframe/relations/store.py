@@ -12,7 +12,7 @@ import xxhash
 
 from stanceframe.config.composition import Choice
 from stanceframe.config.recipes import load_recipe
-from stanceframe.data.arrays import Seeds
+from stanceframe.data.arrays import RandomSeeds
 from stanceframe.errors import ComponentError, InputError, StanceframeError, UsageError
 from stanceframe.io.guard import OutputFolder
 from stanceframe.io.hashing import hash_path
@@ -43,7 +43,7 @@ def check_destination(folder: Path) -> None:
     guarded.check(guarded.check(()))
 
 
-def save(setup: Setup, training: dict[str, Any], seen: Seeds | None, folder: Path) -> None:
+def save(setup: Setup, training: dict[str, Any], seen: RandomSeeds | None, folder: Path) -> None:
     check_destination(folder := folder.expanduser())
     record = {
         "recipe": setup.graph.recipe,
@@ -68,7 +68,7 @@ def save(setup: Setup, training: dict[str, Any], seen: Seeds | None, folder: Pat
             place.rmdir()
 
 
-def read(folder: str | Path) -> tuple[Setup, dict[str, Any], Seeds | None]:
+def read(folder: str | Path) -> tuple[Setup, dict[str, Any], RandomSeeds | None]:
     """The components as they have learnt, the facts of their training, and its fingerprints."""
     folder = Path(folder).expanduser()
     record = _read_record(folder)

@@ -3,8 +3,8 @@ import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stanceframe import Tokens, Words
 from stanceframe.text import tokens as module
+from stanceframe.toolkit import Tokens, Words
 
 TEXTS = st.lists(st.none() | st.text("aZé яЖ 中文กิ_1.,'\n\t😀𠀀", max_size=20), max_size=6)
 

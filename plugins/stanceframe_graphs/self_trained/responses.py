@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from stanceframe import Corpus, Floats, Interactions, Ints, Mask, Tokens, offsets_of
+from stanceframe import Corpus, Floats, Interactions, Ints, Mask
+from stanceframe.toolkit import Tokens, offsets_of
 
 
 @dataclass(frozen=True, eq=False)

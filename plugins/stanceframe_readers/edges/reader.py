@@ -13,7 +13,8 @@ from xml.etree.ElementTree import ParseError
 import polars as pl
 import polars.selectors as cs
 
-from stanceframe import Context, InputError, Reader, Source, UsageError, matrix_links
+from stanceframe import Context, InputError, Reader, Source, UsageError
+from stanceframe.toolkit import matrix_links
 from stanceframe_readers.edges.text import OTHER_ENDS, has_attributes, read_edge_list
 from stanceframe_readers.encoding import read_text, text_blocks
 from stanceframe_readers.files import format_suffix, head

@@ -9,7 +9,8 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from stanceframe import Context, Reader, Rows, Source, is_placeholder
+from stanceframe import Context, Reader, Rows, Source
+from stanceframe.toolkit import is_placeholder
 from stanceframe_readers.files import files_in, note_left_out, walk
 from stanceframe_readers.jsonfiles import JSON_SUFFIXES, Partial, batches, has_keys, json_start
 from stanceframe_readers.platforms.sites import separate_sites

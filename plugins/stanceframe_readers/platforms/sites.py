@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from stanceframe import is_placeholder
+from stanceframe.toolkit import is_placeholder
 from stanceframe_readers.platforms.tables import POST_KEY, Tables
 
 _SPEAKER_COLUMNS = ("speaker", "reply_to_speaker")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from stanceframe import MISSING
+from stanceframe.toolkit import MISSING
 from stanceframe_readers.table.headers import ROW
 
 _TOTAL = (

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from stanceframe import MISSING, InputError
+from stanceframe import InputError
+from stanceframe.toolkit import MISSING
 from stanceframe_readers.posts import blank_as_null
 from stanceframe_readers.table.faults import first_fault
 

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from stanceframe import MISSING, UsageError
+from stanceframe import UsageError
+from stanceframe.toolkit import MISSING
 
 _WORDS = {
     "support": "support supports supported supporting agree agrees agreement",

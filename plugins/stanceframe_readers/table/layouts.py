@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from stanceframe import MISSING
+from stanceframe.toolkit import MISSING
 from stanceframe_readers.table.aliases import key_of
 from stanceframe_readers.table.headers import FILE, ROW
 from stanceframe_readers.table.mail import with_senders

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from stanceframe import InputError, is_missing
+from stanceframe import InputError
+from stanceframe.toolkit import is_missing
 from stanceframe_readers.table.faults import first_fault
 
 # 1,234 and 1.234 could be a thousand and more, or one and a bit.

@@ -4,7 +4,7 @@ from collections import Counter
 
 import polars as pl
 
-from stanceframe import is_missing
+from stanceframe.toolkit import is_missing
 from stanceframe_readers.table.layouts import IS_BOT, NO_ID
 
 NAMED_ROLES = ("speaker", "reply_to_speaker", "reposted_speaker")

@@ -6,7 +6,8 @@ from itertools import product
 
 import polars as pl
 
-from stanceframe import MISSING, POST_COLUMNS, Context, InputError, UsageError
+from stanceframe import POST_COLUMNS, Context, InputError, UsageError
+from stanceframe.toolkit import MISSING
 from stanceframe_readers.posts import from_pattern, from_unix
 from stanceframe_readers.table.faults import first_fault
 

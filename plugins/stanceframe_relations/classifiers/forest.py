@@ -8,8 +8,9 @@ from annotated_types import Ge
 from scipy.sparse import csr_array
 from sklearn.ensemble import RandomForestClassifier
 
-from stanceframe import Context, Floats, Ints, kernel, offsets_of
+from stanceframe import Context, Floats, Ints, kernel
 from stanceframe.relations import RELATIONS, Classifier, Examples
+from stanceframe.toolkit import offsets_of
 from stanceframe_relations.classifiers.scaled import Balanced
 
 

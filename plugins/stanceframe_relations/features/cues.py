@@ -5,8 +5,9 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from stanceframe import Context, Words
+from stanceframe import Context
 from stanceframe.relations import UNDETERMINED, Extractor, Matrix, Pairs
+from stanceframe.toolkit import Words
 from stanceframe_relations.terms import listed, tokenised
 from stanceframe_relations.words import LANGUAGES, phrases
 

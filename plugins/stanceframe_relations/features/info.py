@@ -6,8 +6,9 @@ from typing import Annotated
 import numpy as np
 import polars as pl
 
-from stanceframe import Context, Words
+from stanceframe import Context
 from stanceframe.relations import TEXT_COLUMNS, UNDETERMINED, Extractor, Matrix, Pairs
+from stanceframe.toolkit import Words
 from stanceframe_relations.words import LANGUAGES, phrases
 
 _QUESTION_MARK = r"[?\u{FF1F}\u{061F}]"

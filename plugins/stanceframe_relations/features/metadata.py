@@ -9,8 +9,9 @@ import polars as pl
 from annotated_types import MinLen
 from scipy import sparse
 
-from stanceframe import GOLD_COLUMNS, Context, Floats, InputError, UsageError, is_missing, unknown
+from stanceframe import GOLD_COLUMNS, Context, Floats, InputError, UsageError, unknown
 from stanceframe.relations import Extractor, Matrix, Pairs
+from stanceframe.toolkit import is_missing
 from stanceframe_relations.terms import VOCABULARY, Vocabulary, listed
 
 # A column of numbers may have a few "n/a" in it.

@@ -13,8 +13,9 @@ from annotated_types import Ge
 from scipy.sparse import csr_array
 from sklearn.utils.extmath import randomized_svd
 
-from stanceframe import Context, InputError, Vectors, Words, encoding_of
+from stanceframe import Context, InputError, Vectors
 from stanceframe.relations import TEXT_COLUMNS, Extractor, Matrix, Pairs
+from stanceframe.toolkit import Words, encoding_of
 from stanceframe_relations.terms import VOCABULARY, Vocabulary, listed
 
 # The known words, and a vector for each.

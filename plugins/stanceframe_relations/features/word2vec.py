@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from stanceframe import InputError, Vectors, Words
+from stanceframe import InputError, Vectors
+from stanceframe.toolkit import Words
 from stanceframe_relations.features.spaces import Space
 from stanceframe_relations.terms import Vocabulary
 

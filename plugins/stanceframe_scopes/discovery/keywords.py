@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from stanceframe import Ints, Tokens, Words
+from stanceframe import Ints
+from stanceframe.toolkit import Tokens, Words
 from stanceframe_scopes.discovery.reading import Threads, word_columns
 from stanceframe_scopes.discovery.sparse import NONE, largest, rows_of
 

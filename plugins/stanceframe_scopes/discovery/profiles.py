@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack
 
-from stanceframe import Floats, Ints, offsets_of
+from stanceframe import Floats, Ints
+from stanceframe.toolkit import offsets_of
 from stanceframe_scopes.discovery.reading import Threads
 from stanceframe_scopes.discovery.sparse import (
     NONE,

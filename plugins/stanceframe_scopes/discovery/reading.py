@@ -11,7 +11,8 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from stanceframe import Context, Floats, Ints, Tokens, is_missing, offsets_of, unknown
+from stanceframe import Context, Floats, Ints, unknown
+from stanceframe.toolkit import Tokens, is_missing, offsets_of
 from stanceframe_scopes.discovery.sparse import one_hot
 
 _FORUM_COLUMNS = (

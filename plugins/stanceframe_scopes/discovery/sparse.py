@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from stanceframe import Floats, Ints, Mask, offsets_of
+from stanceframe import Floats, Ints, Mask
+from stanceframe.toolkit import offsets_of
 
 NONE = -1
 

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from stanceframe import Floats, Ints, Tokens
+from stanceframe import Floats, Ints
+from stanceframe.toolkit import Tokens
 from stanceframe_scopes.discovery.reading import Threads, word_columns
 from stanceframe_scopes.discovery.sparse import unit_rows, with_data
 

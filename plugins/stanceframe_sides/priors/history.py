@@ -8,17 +8,9 @@ import polars as pl
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from stanceframe import (
-    Context,
-    Corpus,
-    Floats,
-    Interactions,
-    Ints,
-    Prior,
-    PriorScores,
-    offsets_of,
-)
+from stanceframe import Context, Corpus, Floats, Interactions, Ints, Prior, PriorScores
 from stanceframe.inference import Chance, Network, find_axes, summed
+from stanceframe.toolkit import offsets_of
 
 # A leaning is shrunk as if the speaker also had this many ordinary links that point nowhere.
 _NEUTRAL_LINKS = 8

@@ -8,18 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from stanceframe import (
-    Context,
-    Floats,
-    Interactions,
-    Ints,
-    Prior,
-    PriorScores,
-    Tokens,
-    kernel,
-    offsets_of,
-)
+from stanceframe import Context, Floats, Interactions, Ints, Prior, PriorScores, kernel
 from stanceframe.inference import Network
+from stanceframe.toolkit import Tokens, offsets_of
 
 _BITS = 18
 _GOLDEN_RATIO = 0x9E3779B1

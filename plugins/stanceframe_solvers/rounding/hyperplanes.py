@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from stanceframe import Context, Floats, Graph, Ints, Sides, kernel, mix_seeds
+from stanceframe import Context, Floats, Graph, Ints, Sides, kernel
+from stanceframe.toolkit import mix_seeds
 from stanceframe_solvers import normals
 from stanceframe_solvers.simd import (
     Rows,

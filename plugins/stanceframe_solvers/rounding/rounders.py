@@ -51,7 +51,7 @@ class Cone(Hyperplane):
     ] = 0.05
 
     def round_batch(self, graph: Graph, vectors: Vectors, context: Context) -> Sides:
-        from stanceframe import cone_distances
+        from stanceframe.toolkit import cone_distances
 
         sides = super().round_batch(graph, vectors, context)
         widths = cone_distances(vectors, graph.part_of, sides)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy.linalg.lapack import dpotrf
 from scipy.sparse import csr_array, diags_array
 
-from stanceframe import Context, Floats, Ints, Mask, Vectors, kernel, mix_seeds, offsets_of
+from stanceframe import Context, Floats, Ints, Mask, Vectors, kernel
+from stanceframe.toolkit import mix_seeds, offsets_of
 from stanceframe_solvers.sdp.reduction import Reduction
 
 # The most nodes, and the largest dense factor, of a proof.

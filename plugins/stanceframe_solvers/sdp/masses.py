@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from stanceframe import Context, Floats, Graph, Ints, Solution, kernel, mix_seeds
+from stanceframe import Context, Floats, Graph, Ints, Solution, kernel
+from stanceframe.toolkit import mix_seeds
 from stanceframe_solvers.sdp.sweeps import LOOKAHEAD
 from stanceframe_solvers.simd import (
     Rows,

@@ -5,7 +5,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from stanceframe import Context, Ints, Vectors, kernel, offsets_of
+from stanceframe import Context, Ints, Vectors, kernel
+from stanceframe.toolkit import offsets_of
 from stanceframe_solvers import normals
 from stanceframe_solvers.normals import PERIOD
 from stanceframe_solvers.sdp import sweeps

@@ -11,7 +11,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from stanceframe import Floats, Graph, Ints, Sides, Vectors, kernel, offsets_of
+from stanceframe import Floats, Graph, Ints, Sides, Vectors, kernel
+from stanceframe.toolkit import offsets_of
 
 # Nodes that would need a later colour all share this one, and so may be neighbours.
 LAST_COLOUR = 62

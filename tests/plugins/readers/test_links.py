@@ -4,7 +4,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from stanceframe import Context, InputError, create, read_table
+from stanceframe import Context, InputError, create
+from stanceframe.toolkit import read_table
 from tests.reading import read, source, write
 
 LINKS = [("ann", "bo", 1250.5), ("bo", "cy", -3.0)]

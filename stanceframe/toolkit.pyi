@@ -1,0 +1,17 @@
+from .api.edges import matrix_links as matrix_links
+from .data.arrays import mix_seeds as mix_seeds
+from .data.arrays import offsets_of as offsets_of
+from .data.cones import cone_distances as cone_distances
+from .data.stances import stance_sign as stance_sign
+from .ingest.small_tables import read_table as read_table
+from .ingest.speakers import is_placeholder as is_placeholder
+from .io.decoding import encoding_of as encoding_of
+from .io.guard import OutputFolder as OutputFolder
+from .io.guard import check_output_file as check_output_file
+from .io.guard import output_file as output_file
+from .io.hashing import written_by_a_run as written_by_a_run
+from .io.tables import unescaped as unescaped
+from .text.missing import MISSING as MISSING
+from .text.missing import is_missing as is_missing
+from .text.tokens import Tokens as Tokens
+from .text.tokens import Words as Words
