@@ -137,7 +137,7 @@ class BlockModel:
                 rates = self._total(members, seen) / self._total(members, expected)
                 log_odds += heard[:, camp, None] * self.by_node(np.log(rates))
                 log_odds -= expected[:, camp, None] * self.by_node(rates)
-        return log_odds
+        return np.asarray(log_odds)
 
     def _without_echoes(self, weights: csr_array) -> csr_array:
         """A partner counts only by the share of their weight that is with others."""
