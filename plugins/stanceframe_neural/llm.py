@@ -25,8 +25,9 @@ from stanceframe_neural.pretrained import LANGUAGE_MODEL, located
 from stanceframe_neural.sentences import excerpts, has_words
 
 _BYTES_A_TOKEN = 4
-# The log-odds that a typical score is worth, until a unit shows otherwise.
-_EXPECTED_WEIGHT = 1.0
+# The log-odds that a typical score is expected to be worth, and how far off that may be. Only the
+# default model has been measured; any other has to earn its weight in each unit.
+_MEASURED_TRUST, _UNKNOWN_TRUST = (1.5, 0.5), (1.0, 1.15)
 # In log-odds. No answer counts for more, whatever a post told the model to say.
 _SUREST = 5.0
 # In log-odds. Beyond this, a unit's lean to yes or to no is its speakers', not the model's.
@@ -101,7 +102,8 @@ class Llm(ClaimReader, Prior):
             verdicts = self.verdicts(questions, context)
             values[questions["node"]] = _agreement(verdicts, questions["unit"])
         context.note("speakers read by the language model", questions.height)
-        return PriorScores(values, is_stance=True, weight=_EXPECTED_WEIGHT)
+        weight, spread = _MEASURED_TRUST if self.model == LANGUAGE_MODEL else _UNKNOWN_TRUST
+        return PriorScores(values, is_stance=True, weight=weight, spread=spread)
 
     def choose(
         self, questions: pl.DataFrame, interactions: Interactions, beliefs: Floats

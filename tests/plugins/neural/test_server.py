@@ -267,6 +267,12 @@ def test_the_budget_holds_over_all_batches(server):
     assert len(server.requests) == 45
 
 
+def test_it_passes_the_conformance_checks(server, cli):
+    server.answer = lambda request: completion(["Yes", "No"][len(str(request["messages"])) % 2])
+    report = cli("plugin", "check", "prior=llm", f"prior.llm.url={server.url}", "--json").json
+    assert report["failed"] == 0 and report["passed"] and server.requests, report
+
+
 def test_a_server_needs_no_torch(server):
     program = (
         "import sys; sys.modules.update(torch=None, transformers=None)\n"
