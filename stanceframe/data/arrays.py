@@ -22,6 +22,13 @@ def offsets_of(sizes: NDArray[np.integer[Any]]) -> Ints:
     return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
 
 
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A view that cannot be written. Numba compiles a kernel again for each kind of array."""
+    view = np.ascontiguousarray(array).view()
+    view.setflags(write=False)
+    return view
+
+
 def derive_seeds(seed: int, names: Iterable[str]) -> RandomSeeds:
     """One seed for each name, the same on every machine and whatever the other names are."""
     return np.array([xxhash.xxh3_64_intdigest(name.encode(), seed) for name in names], np.uint64)

@@ -22,9 +22,10 @@ from stanceframe.data.arrays import (
     derive_seeds,
     mix_seeds,
     offsets_of,
+    read_only,
 )
 from stanceframe.data.kernels import kernel
-from stanceframe.data.network import summed
+from stanceframe.data.network import row_sizes, sum_by, summed
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -151,6 +152,11 @@ class Graph:
     def degrees(self) -> Ints:
         return np.diff(self.indptr)
 
+    @property
+    def strengths(self) -> Floats:
+        """The sum of each node's absolute weights."""
+        return row_sizes(self.to_scipy())[0]
+
     @cached_property
     def part_of(self) -> Ints:
         """Each node's part."""
@@ -165,7 +171,7 @@ class Graph:
     def sum_by_part(self, values: ArrayLike, nodes: NDArray[Any] | None = None) -> Floats:
         """Add up `values`, which belong to `nodes` (by default, one to each node)."""
         parts = self.part_of if nodes is None else self.part_of[nodes]
-        return np.bincount(parts, np.asarray(values), self.n_parts).astype(np.float64)
+        return sum_by(parts, np.asarray(values), self.n_parts)
 
     def cut(self, sides: Sides) -> Floats:
         """For each part, the weight of the edges between its two sides."""
@@ -258,14 +264,12 @@ def _induced(matrix: csr_array, nodes: Ints) -> csr_array:
     places = np.full(matrix.shape[0], -1, np.int32)
     places[nodes] = np.arange(len(nodes))
     indptr = np.zeros(len(nodes) + 1, np.int32)
-    indices, weights = np.empty(matrix.nnz + 1, np.int32), np.empty(matrix.nnz + 1)
-    # One type of array, so that the kernel is compiled once.
-    given = [each.view() for each in (matrix.indptr, matrix.indices, matrix.data)]
-    for array in given:
-        array.setflags(write=False)
+    indices, weights = np.empty(matrix.nnz, np.int32), np.empty(matrix.nnz)
+    given = map(read_only, (matrix.indptr, matrix.indices, matrix.data))
     _copy_rows(*given, nodes, places, indptr, indices, weights)
     induced = csr_array((weights[: indptr[-1]], indices[: indptr[-1]], indptr), (len(nodes),) * 2)
-    induced.sort_indices()
+    if np.any(nodes[1:] < nodes[:-1]):
+        induced.sort_indices()
     return induced
 
 
@@ -288,11 +292,13 @@ def _copy_rows(
     new_indices: NDArray[np.int32],
     new_weights: Floats,
 ) -> None:
-    used = 0
+    used = np.uint64(0)
     for row in range(len(nodes)):
-        for entry in range(indptr[nodes[row]], indptr[nodes[row] + 1]):
-            new_indices[used], new_weights[used] = places[indices[entry]], weights[entry]
-            used += new_indices[used] >= 0
+        for entry in range(np.uint64(indptr[nodes[row]]), np.uint64(indptr[nodes[row] + 1])):
+            place = places[np.uint32(indices[entry])]
+            if place >= 0:
+                new_indices[used], new_weights[used] = place, weights[entry]
+                used += np.uint64(1)
         new_indptr[row + 1] = used
 
 
@@ -318,5 +324,7 @@ def _sum_crossing(
 ) -> None:
     for node in range(len(sides)):
         if sides[node] > 0:
-            for entry in range(indptr[node], indptr[node + 1]):
-                crossing[node] += weights[entry] * (sides[indices[entry]] < 0)
+            total = 0.0
+            for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+                total += weights[entry] * (sides[np.uint32(indices[entry])] < 0)
+            crossing[node] = total

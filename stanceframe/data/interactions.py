@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from stanceframe.data.arrays import Floats, Ints, Mask, offsets_of
 from stanceframe.data.corpus import Corpus
 from stanceframe.data.graph import Graph
-from stanceframe.data.network import Chance, Network, Numbers, margins, summed
+from stanceframe.data.network import Chance, Network, Numbers, margins, sum_by, summed
 from stanceframe.errors import ComponentError
 
 _COLUMNS = ("post", "source", "target", "kind", "weight")
@@ -81,25 +81,30 @@ class Interactions:
         if not isinstance(kinds.dtype, pl.Enum):
             kinds = kinds.cast(pl.String).cast(pl.Enum(kinds.cast(pl.String).unique().sort()))
         names = pl.Enum(kinds.dtype.categories).categories.to_list()  # type: ignore[attr-defined]
-        return names, self.units * len(names) + kinds.to_physical().to_numpy().astype(np.int32)
+        cells = kinds.to_physical().to_numpy().astype(np.int32)
+        return names, cells if self.corpus.units.height == 1 else cells + self.units * len(names)
 
     def total_by_kind(self, values: Floats | None = None) -> Floats:
         """The sum of `values`, or the number of rows: units by kinds."""
         names, cells = self.kinds
         shape = self.corpus.units.height, len(names)
-        return np.bincount(cells, values, shape[0] * shape[1]).reshape(shape).astype(np.float64)
+        return sum_by(cells, values, shape[0] * shape[1]).reshape(shape)
 
     def plain(self) -> Self:
         """With each link of a post at the mean weight of its kind, whatever was said in it."""
-        in_post = self.table["post"].is_not_null().to_numpy()
-        if not in_post.any():
+        if not self.table["post"].count():
             return self
+        in_post = self.table["post"].is_not_null().to_numpy()
         means = self.total_by_kind(self.weights) / self.total_by_kind().clip(1)
         weights = np.where(in_post, means.ravel()[self.kinds[1]], self.weights)
         return self if np.allclose(weights, self.weights, 1e-9, 0) else self.with_weights(weights)
 
     def with_weights(self, weights: Floats) -> Self:
-        return replace(self, table=self.table.with_columns(weight=weights))
+        weighed = replace(self, table=self.table.with_columns(weight=weights))
+        known = vars(self).keys() & {"units", "threads", "kinds", "blocks"}
+        # None of these depends on the weights.
+        vars(weighed).update({name: vars(self)[name] for name in known})
+        return weighed
 
     def with_links(self, links: pl.DataFrame) -> Self:
         """With more rows: `source` and `target` (nodes), `kind` and `weight`.
@@ -142,15 +147,21 @@ class Interactions:
         Those are its thread's, for a reply, quote or mention, and else its unit's of that kind.
         """
         names, cells = self.kinds
-        in_thread = self.threads.is_not_null()
-        if not in_thread.any():
+        if not self.threads.count():
             return cells
-        in_thread &= self.table["kind"].cast(pl.String).is_in(_CONVERSATIONAL)
-        rows = np.flatnonzero(in_thread.to_numpy())
+        in_thread = (
+            self.threads.is_not_null().to_numpy()
+            & np.isin(names, _CONVERSATIONAL)[cells % len(names)]
+        )
+        rows = np.flatnonzero(in_thread)
         threads = self.threads.gather(rows).cast(pl.Int64).to_numpy()
-        keys = pl.Series(self.units[rows] * (threads.max(initial=0) + 1) + threads)
+        keys = self.units[rows] * (threads.max(initial=0) + 1) + threads
+        if np.any(keys[1:] < keys[:-1]):
+            ranks = pl.Series(keys).rank("dense").to_numpy()
+        else:
+            ranks = np.cumsum(np.diff(keys, prepend=-1) > 0)
         blocks = cells.copy()
-        blocks[rows] = keys.rank("dense").to_numpy() + (self.corpus.units.height * len(names) - 1)
+        blocks[rows] = ranks + (self.corpus.units.height * len(names) - 1)
         return blocks
 
     @cached_property
@@ -161,10 +172,12 @@ class Interactions:
         explain. See `Graph.masses`.
         """
         weights, cells = self.weights, self.kinds[1]
-        friendly = (self.total_by_kind(weights).ravel() < 0)[cells]
-        if not friendly.any():
+        net = self.total_by_kind(weights).ravel()
+        if not np.any(net < 0):
             return None
-        rows = slice(None) if friendly.all() else friendly
+        rows = (
+            slice(None) if np.all(net[self.total_by_kind().ravel() > 0] < 0) else (net < 0)[cells]
+        )
         sources, targets, weights = self.sources[rows], self.targets[rows], weights[rows]
         blocks, n_nodes = self.blocks[rows], self.corpus.speakers.height
         if self.blocks is not cells:

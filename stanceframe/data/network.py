@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_array, csc_array, csr_array
 
-from stanceframe.data.arrays import Floats, Ints, offsets_of
+from stanceframe.data.arrays import Floats, Ints, read_only
 from stanceframe.data.kernels import kernel
 from stanceframe.errors import InputError
 
@@ -36,7 +37,8 @@ class Chance:
         cls, n_nodes: int, sources: Numbers, targets: Numbers, weights: Floats, blocks: Numbers
     ) -> Self:
         """Keep what each speaker sent and received in each block, friendly and hostile apart."""
-        blocks = 2 * blocks + (weights < 0)
+        blocks = 2 * blocks
+        blocks += weights < 0
         sent, received = margins(n_nodes, sources, targets, weights, blocks)
         _fit_without_loops(sent.indptr.astype(np.int64), sent.data, received.data)
         return cls(sent.tocsr(), received.tocsr(), np.resize([1.0, -1.0], sent.shape[1]))
@@ -47,7 +49,7 @@ class Chance:
     ) -> Self:
         """Keep each speaker's strength in each block, and the block's net weight."""
         sent, received = margins(n_nodes, sources, targets, weights, blocks)
-        totals, net = 2 * sent.sum(axis=0), np.bincount(blocks, weights)
+        totals, net = 2 * sent.sum(axis=0), sum_by(blocks, weights, sent.shape[1])
         shares = np.sqrt(np.abs(net)) / np.maximum(totals, np.finfo(float).tiny)
         sent.data = (sent.data + received.data) * np.repeat(shares, np.diff(sent.indptr))
         both = sent.tocsr()
@@ -100,13 +102,14 @@ class Network:
 
     @cached_property
     def _sizes(self) -> tuple[Floats, Floats]:
-        sums, roots = np.zeros((2, self.n_nodes))
-        _sum_rows(self.adjacency.indptr, self.adjacency.data, sums, roots)
-        return sums, roots
+        return row_sizes(self.adjacency)
 
     def total(self, values: ArrayLike) -> Floats:
         """For each unit, the sum of its nodes' `values`."""
-        return np.bincount(self.units, np.asarray(values), self.n_units).astype(np.float64)
+        totals, sizes = np.zeros(self.n_units), np.diff(self.offsets)
+        starts = self.offsets[:-1][sizes > 0]
+        totals[sizes > 0] = np.add.reduceat(np.asarray(values), starts, dtype=np.float64)
+        return totals
 
 
 def summed(n_nodes: int, sources: ArrayLike, targets: ArrayLike, weights: ArrayLike) -> csr_array:
@@ -122,18 +125,38 @@ def summed(n_nodes: int, sources: ArrayLike, targets: ArrayLike, weights: ArrayL
     return csr_array(one_way + one_way.T)
 
 
+def row_sizes(matrix: csr_array) -> tuple[Floats, Floats]:
+    """For each row, the sum of its absolute values, and of their roots."""
+    sums, roots = np.zeros((2, matrix.shape[0]))
+    _sum_rows(matrix.indptr.astype(np.int32), read_only(matrix.data), sums, roots)
+    return sums, roots
+
+
+def sum_by(groups: Numbers, values: Floats | None, size: int) -> Floats:
+    """`np.bincount`, which is slow where all are in one group, as a large network's links are."""
+    if len(groups) and groups[0] == groups[-1] and groups.min() == groups.max():
+        totals = np.zeros(size)
+        totals[groups[0]] = len(groups) if values is None else np.sum(values)
+        return totals
+    return np.bincount(groups, values, size).astype(np.float64)
+
+
 def margins(
     n_nodes: int, sources: Numbers, targets: Numbers, weights: Floats, blocks: Numbers
 ) -> tuple[csc_array, csc_array]:
     """The absolute weight that each node sent, and received, in each block."""
     if np.any(blocks[1:] < blocks[:-1]):
-        order = np.argsort(blocks, kind="stable")
-        sources, targets, weights = sources[order], targets[order], weights[order]
+        order = (
+            pl.Series(blocks).to_frame("block").with_row_index().sort("block", maintain_order=True)
+        )
+        rows, blocks = order["index"].to_numpy(), order["block"].to_numpy()
+        sources, targets, weights = sources[rows], targets[rows], weights[rows]
     # Pages that are never written take no memory.
-    nodes, totals = np.empty(2 * len(blocks), np.int32), np.zeros((2 * len(blocks), 2))
-    starts = offsets_of(np.bincount(blocks))
+    nodes, totals = np.empty(2 * len(blocks), np.int32), np.empty((2 * len(blocks), 2))
+    starts = np.searchsorted(blocks, np.arange(blocks.max(initial=-1) + 2, dtype=blocks.dtype))
     ends = sources.astype(np.int32, copy=False), targets.astype(np.int32, copy=False)
-    _sum_by_block(*ends, weights, starts, np.full(n_nodes, -1, np.int32), nodes, totals)
+    given = map(read_only, (*ends, weights))
+    _sum_by_block(*given, starts, np.zeros((n_nodes, 2)), nodes, totals)
     used, shape = starts[-1], (n_nodes, len(starts) - 1)
     sent, received = (
         csc_array((totals[:used, end].copy(), nodes[:used], starts.astype(np.int32)), shape)
@@ -148,23 +171,32 @@ def _sum_by_block(
     targets: NDArray[np.int32],
     weights: Floats,
     starts: Ints,
-    places: NDArray[np.int32],
+    running: Floats,
     nodes: NDArray[np.int32],
     totals: Floats,
 ) -> None:
     """`starts` comes as each block's first link, and leaves as its first entry."""
-    used = link = 0
+    used = first = 0
     for block in range(len(starts) - 1):
-        first, stop = used, starts[block + 1]
-        while link < stop:
-            for end in range(2):
-                node = targets[link] if end else sources[link]
-                if places[node] < first:
-                    places[node], nodes[used] = used, node
-                    used += 1
-                totals[places[node], end] += abs(weights[link])
-            link += 1
-        starts[block + 1] = used
+        stop = starts[block + 1]
+        for link in range(first, stop):
+            running[np.uint32(sources[link]), 0] += abs(weights[link])
+            running[np.uint32(targets[link]), 1] += abs(weights[link])
+        # A large block is quicker to collect from the nodes, in order, than from its links.
+        is_large = stop - first > len(running)
+        for at in range(len(running) if is_large else 2 * (stop - first)):
+            node = (
+                at if is_large else targets[first + at // 2] if at % 2 else sources[first + at // 2]
+            )
+            if running[node, 0] or running[node, 1]:
+                nodes[used], totals[used, 0], totals[used, 1] = (
+                    node,
+                    running[node, 0],
+                    running[node, 1],
+                )
+                running[node, 0] = running[node, 1] = 0
+                used += 1
+        first, starts[block + 1] = stop, used
 
 
 @kernel()

@@ -5,6 +5,7 @@ makes an axis of its own.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -25,6 +26,8 @@ from stanceframe.plugin.context import Context
 STEPS = 16
 # Each axis after the second takes about this many more steps to find.
 _STEPS_PER_AXIS = 6
+# A unit with fewer speakers takes half the steps.
+_SMALL_UNIT = 48
 # A new direction shorter than this is rounding error: the unit has no more axes.
 _EXHAUSTED = 1e-4
 
@@ -62,20 +65,23 @@ def fold_axes(
     steps: int = STEPS,
 ) -> Values:
     """Axes by nodes, from the pairs outside `fold`. Rank 0 suits the weights best, and -1 worst."""
-    units, offsets = np.flatnonzero(active), network.offsets
+    offsets, axes = network.offsets, np.zeros((len(ranks), network.n_nodes), np.float32)
+    entries, is_small = np.diff(network.adjacency.indptr[offsets]), np.diff(offsets) < _SMALL_UNIT
     basis = np.zeros((steps, network.n_nodes), np.float32)
     basis[0] = (mix_seeds(draws, fold + 1) >> np.uint64(40)).astype(np.float32) / 2**23 - 1
     scales, scaled, image = np.zeros((3, network.n_nodes), np.float32)
-    weights, tridiagonal = np.empty_like(residuals.weights), np.zeros((len(units), steps, steps))
+    weights = np.empty_like(residuals.weights)
 
-    def iterate(first: int, stop: int) -> None:
-        room = weights, scales, scaled, image, basis, tridiagonal[first:stop]
-        _lanczos(residuals, offsets, units[first:stop], fold, *room)
+    def solve(units: Ints, size: int, first: int, stop: int) -> None:
+        tridiagonal, own = np.zeros((stop - first, size, size)), units[first:stop]
+        room = weights, scales, scaled, image, basis[:size], tridiagonal
+        _lanczos(residuals, offsets, own, fold, *room)
+        mixes = np.linalg.eigh(tridiagonal)[1][:, :, list(ranks)]
+        _combine(offsets, own, basis[:size], np.ascontiguousarray(mixes, np.float32), axes)
 
-    context.in_chunks(iterate, offsets_of(np.diff(network.adjacency.indptr[offsets])[units]))
-    mixes = np.ascontiguousarray(np.linalg.eigh(tridiagonal)[1][:, :, list(ranks)], np.float32)
-    axes = np.zeros((len(ranks), network.n_nodes), np.float32)
-    _combine(offsets, units, basis, mixes, axes)
+    for chosen, size in ((is_small, max(steps // 2, len(ranks))), (~is_small, steps)):
+        if (units := np.flatnonzero(active & chosen)).size:
+            context.in_chunks(partial(solve, units, size), offsets_of(entries[units]))
     return axes * scales
 
 
@@ -131,7 +137,9 @@ def _set_scales(
     total, linked = 0.0, 0
     for node in range(first, stop):
         strength = np.float32(0)
-        for entry in range(residuals.indptr[node], residuals.indptr[node + 1]):
+        for entry in range(
+            np.uint64(residuals.indptr[node]), np.uint64(residuals.indptr[node + 1])
+        ):
             strength += abs(weights[entry])
         scales[node] = strength
         total += strength

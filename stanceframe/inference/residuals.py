@@ -71,7 +71,7 @@ def select(residuals: Residuals, first: int, stop: int, fold: int, held: bool, o
     indptr, indices, weights, colours = residuals[0], residuals[1], residuals[2], residuals.colours
     for node in range(first, stop):
         partner = (fold + FOLDS - colours[node]) % FOLDS if fold != NO_FOLD else FOLDS
-        for entry in range(indptr[node], indptr[node + 1]):
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
             out[entry] = weights[entry] * ((colours[indices[entry]] == partner) == held)
 
 

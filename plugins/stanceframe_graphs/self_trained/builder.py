@@ -68,7 +68,7 @@ class SelfTrained(Builder):
             tones = learnt.model.log_odds(cues, context)
             tones += self.habit * _habits(responses, tones, self.power)
             weights = self._with_tones(responses, meanings, plain, tones, learnt.trust)
-        built = replace(links.with_weights(weights), readings=meanings.table(links, self.kinds))
+        built = replace(links, readings=meanings.table(links, self.kinds)).with_weights(weights)
         return built if weights.all() else built.filter(weights != 0)
 
     def _read_kinds(

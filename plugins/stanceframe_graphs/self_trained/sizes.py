@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from stanceframe import Corpus, Floats, Interactions
+from stanceframe import Corpus, Floats, Interactions, kernel
 
 # A pair's total in a thread is raised to this power, since a duel is not many separate clues.
 _DUEL_POWER = 0.7
@@ -13,28 +14,56 @@ _DUEL_POWER = 0.7
 
 def link_sizes(corpus: Corpus) -> Interactions:
     """The links, with their sizes as weights. One ordinary link has size 1."""
-    links = Interactions.weigh(corpus, 1.0)
-    in_posts = corpus.links.height - corpus.links["post"].null_count()
-    written = replace(links, table=links.table[:in_posts]).damped(_DUEL_POWER).weights
+    links = Interactions(corpus, corpus.links.with_columns(weight=1.0))
+    in_posts = corpus.links["post"].count()
     if in_posts == corpus.links.height:
-        return links.with_weights(written)
-    return links.with_weights(
-        np.r_[written, _counted(replace(links, table=links.table[in_posts:]))]
+        return links.damped(_DUEL_POWER)
+    if not in_posts:
+        return links.with_weights(_counted(links))
+    written, others = (
+        replace(links, table=x) for x in (links.table[:in_posts], links.table[in_posts:])
     )
+    return links.with_weights(np.r_[written.damped(_DUEL_POWER).weights, _counted(others)])
 
 
 def _counted(links: Interactions) -> Floats:
     """Links that are no part of a post count by the logarithm of how often each is repeated."""
-    counts, cells = links.table["count"].to_numpy(), links.kinds[1]
-    is_new = np.ones(len(counts), np.bool_)
-    is_new[1:] = np.any([x[1:] != x[:-1] for x in (links.sources, links.targets, cells)], axis=0)
-    firsts = np.flatnonzero(is_new)
-    totals, kinds = np.add.reduceat(counts, firsts), cells[firsts]
-    # Against the least of its kind, so that the scale of a `weight` column does not matter.
-    least = np.full(cells.max() + 1, np.inf, totals.dtype)
-    np.minimum.at(least, kinds, totals)
-    sizes = np.log2(1 + totals / least[kinds]) / totals
-    return np.asarray(np.repeat(sizes, np.diff(firsts, append=len(counts))) * counts, np.float64)
+    counts, cells = links.table["count"].cast(pl.Float32).to_numpy(), links.kinds[1]
+    sizes, least = np.empty(len(counts)), np.full(cells.max() + 1, np.inf)
+    _damp_repeats(links.sources, links.targets, cells, counts, least, sizes)
+    return sizes
+
+
+@kernel()
+def _damp_repeats(
+    sources: NDArray[np.integer],
+    targets: NDArray[np.integer],
+    kinds: NDArray[np.integer],
+    counts: NDArray[np.float32],
+    least: Floats,
+    sizes: Floats,
+) -> None:
+    """Repeats are adjacent. Each total is taken against the least of its kind in its unit, which
+    the first pass finds, so that the scale of a `weight` column does not matter."""
+    for is_final in range(2):
+        first = 0
+        while first < len(counts):
+            stop, total = first + 1, np.float64(counts[first])
+            link = sources[first], targets[first], kinds[first]
+            while stop < len(counts) and (sources[stop], targets[stop], kinds[stop]) == link:
+                total += counts[stop]
+                stop += 1
+            if not is_final:
+                least[kinds[first]] = min(least[kinds[first]], total)
+            else:
+                size = (
+                    1.0
+                    if total == least[kinds[first]]
+                    else np.log2(1 + total / least[kinds[first]])
+                )
+                for row in range(first, stop):
+                    sizes[row] = size * counts[row] / total
+            first = stop
 
 
 def pooled(corpus: Corpus) -> Corpus:

@@ -15,7 +15,7 @@ _ORTHOGONAL = 2e-3
 
 def axis_cuts(graph: Graph, vectors: NDArray[np.float32], context: Context) -> Sides:
     sides, width = np.zeros(graph.n_nodes, np.int8), vectors.shape[1]
-    strengths = abs(graph.to_scipy()) @ np.ones(graph.n_nodes)
+    strengths = graph.strengths
     heights = np.empty(graph.n_nodes)
 
     def work(first: int, stop: int) -> None:
