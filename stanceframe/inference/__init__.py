@@ -22,6 +22,6 @@ __all__ = [
     "likeliest_weight",
     "link_strengths",
     "polarisation",
-    "weight_likelihoods",
     "summed",
+    "weight_likelihoods",
 ]
