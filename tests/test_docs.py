@@ -1,4 +1,4 @@
-"""The `python` and `sh` examples of each page run in order, and its links lead somewhere."""
+"""The `python` and `sh` examples of each page run, its links hold, and no column is left out."""
 
 import os
 import re
@@ -13,7 +13,7 @@ import pytest
 import stanceframe
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def examples(page):
@@ -41,3 +41,20 @@ def test_examples_run(page, tmp_path, monkeypatch):
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def documented_columns(heading):
+    text = (ROOT / "docs" / "columns.md").read_text()
+    section = text.partition(f"\n### {heading}\n")[2].partition("\n#")[0]
+    return set(re.findall(r"`(\w+)`", section))
+
+
+def test_every_column_is_in_the_reference():
+    result = stanceframe.compose(every="month", labels=stanceframe.EXAMPLE)
+    tables = {name: result.scan(name).collect_schema() for name in result.tables} | {
+        "features": result.features().columns,
+        "Posts in": stanceframe.POST_COLUMNS,
+        "Links in": stanceframe.LINK_COLUMNS,
+    }
+    missing = {name: set(columns) - documented_columns(name) for name, columns in tables.items()}
+    assert {name: columns for name, columns in missing.items() if columns} == {}

@@ -39,12 +39,22 @@ def stanceframe_components() -> list[Descriptor]:
             "The input's own columns, where you name them.",
             needs=("metadata",),
         ),
-        _features("cues", "cues:Cues", "Stock phrases of assent, dissent and more.", citation=""),
-        _features("thread", "thread:Thread", "The reply's place in its thread.", citation=""),
+        _features(
+            "cues",
+            "cues:Cues",
+            "Stock phrases of eleven kinds, such as assent, dissent, contrast and scorn.",
+            citation="",
+        ),
+        _features(
+            "thread",
+            "thread:Thread",
+            "Whether the parent is the root, the speaker's own or an answer to them; reply counts.",
+            citation="",
+        ),
         _features(
             "structure",
             "structure:Structure",
-            "What the reply graph says of the two speakers.",
+            "The two speakers in the reply graph: cosine, same side, confidence and meetings.",
             needs=("quotes", "solve"),
             citation="Korenblum Pick et al. 2022, STEM",
         ),
@@ -57,7 +67,7 @@ def stanceframe_components() -> list[Descriptor]:
         _classifier(
             "sentiment-rule",
             "baselines:SentimentRule",
-            "Support if the two texts have the same polarity, else attack.",
+            "Neutral if both texts are; else support for like polarity and attack for unlike.",
         ),
         Descriptor(
             "builder",
