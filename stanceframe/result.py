@@ -37,6 +37,7 @@ class Result:
     original: Result | None = None
 
     def scan(self, table: str) -> pl.LazyFrame:
+        """One of the `tables`, lazily."""
         if table not in self._tables:
             raise unknown("table", table, self._tables)
         return self._tables[table]
@@ -48,22 +49,27 @@ class Result:
 
     @cached_property
     def speakers(self) -> pl.DataFrame:
+        """A row for each speaker in each unit, with their side and confidence."""
         return self.scan("speakers").collect()
 
     @cached_property
     def posts(self) -> pl.DataFrame:
+        """A row for each post, with its speaker's side."""
         return self.scan("posts").collect()
 
     @cached_property
     def units(self) -> pl.DataFrame:
+        """A row for each unit, with its verdict and polarisation."""
         return self.scan("units").collect()
 
     @cached_property
     def embeddings(self) -> pl.DataFrame:
+        """A vector for each core speaker, if the solver gives vectors."""
         return self.scan("embeddings").collect()
 
     @cached_property
     def interactions(self) -> pl.DataFrame:
+        """A row for each link, with its weight. Positive is opposition."""
         return self.scan("interactions").collect()
 
     @property
@@ -80,10 +86,12 @@ class Result:
 
     @property
     def repairs(self) -> dict[str, int]:
+        """What was mended in the input or left out, with counts."""
         return dict(self.run.repairs if self.run else self.record["repairs"])
 
     @property
     def notes(self) -> dict[str, int]:
+        """What the run assumed or fell short of, with counts."""
         return dict(self.run.context.notes if self.run else self.record["notes"])
 
     @property

@@ -27,13 +27,12 @@ def evaluate(
 ) -> Evaluation:
     """Score a result against gold labels. For other `data`, call `compose` first, with `options`.
 
-    Args:
-        data: What `compose` takes, or a result, which may be a loaded one if `gold` is given.
-        gold: A table to use in place of the input's `stance` column: `stance`, with `speaker` or a
-            post's `id`, and optionally `topic` or `conversation_id`.
-        predictions: A like table of another system's `score` (positive is pro) or `stance`, to
-            score in place of the result's sides.
-        by: Break the scores down by "topic", "cone", "core-size" or "valence".
+    - `data`: what `compose` takes, or a result, which may be a loaded one if `gold` is given.
+    - `gold`: a table to use in place of the input's `stance` column: `stance`, with `speaker` or a
+      post's `id`, and optionally `topic` or `conversation_id`.
+    - `predictions`: a like table of another system's `score` (positive is pro) or `stance`, to
+      score in place of the result's sides.
+    - `by`: breaks the scores down by "topic", "cone", "core-size" or "valence".
     """
     request = Request.read(gold, by, options)
     if predictions is not None:

@@ -16,21 +16,20 @@ POST_KINDS = ["reply", "quote"]
 class Corpus:
     """Four tables that refer to each other by row number. None holds a gold label.
 
-    posts: in order of unit, then time. `post` (the row number), `unit`, `thread` (a number for
-        the conversation), `tree` (its root's row), `parent` (a row, or null), `orphan` (its
-        parent is not in the input), `node` (null for unknown speakers and bots),
-        `conversation_id`, `id`, `speaker`, `timestamp`, `topic`; `text` and metadata columns
-        where a component needs them.
-    speakers: a row for each speaker of each unit, in order of unit, then first post; those who
-        wrote none come last. `node` (the row number), `unit`, `speaker`, `posts`, `name` (a
-        handle, or null).
-    units: in order of name. `unit` (the row number), `name`, `topic` and `title` (or null).
-    links: each link between two different known speakers of one unit, in order of post; those
-        with no post come last, in order of source and target. `post` and `target_post` (rows, or
-        null), `source` and `target` (nodes), `kind` (an Enum of this input's kinds, always with
-        reply and quote), `count` (above 0), `thread` and `timestamp` (or null), `offset` (where
-        in the post's text a quote stood, if known). Beside posts, kinds other than reply and
-        quote come only where a component needs "links". A network has links and no posts.
+    - `posts`: in order of unit, then time. `post` (the row number), `unit`, `thread` (a number for
+      the conversation), `tree` (its root's row), `parent` (a row, or null), `orphan` (its parent is
+      not in the input), `node` (null for unknown speakers and bots), `conversation_id`, `id`,
+      `speaker`, `timestamp`, `topic`; `text` and metadata columns where a component needs them.
+    - `speakers`: a row for each speaker of each unit, in order of unit, then first post; those who
+      wrote none come last. `node` (the row number), `unit`, `speaker`, `posts`, `name` (a handle,
+      or null).
+    - `units`: in order of name. `unit` (the row number), `name`, `topic` and `title` (or null).
+    - `links`: each link between two different known speakers of one unit, in order of post; those
+      with no post come last, in order of source and target. `post` and `target_post` (rows, or
+      null), `source` and `target` (nodes), `kind` (an Enum of this input's kinds, always with reply
+      and quote), `count` (above 0), `thread` and `timestamp` (or null), `offset` (where in the
+      post's text a quote stood, if known). Beside posts, kinds other than reply and quote come only
+      where a component needs "links". A network has links and no posts.
     """
 
     posts: pl.DataFrame

@@ -38,6 +38,7 @@ def name_key(name: pl.Expr) -> pl.Expr:
 
 
 def is_placeholder(name: pl.Expr) -> pl.Expr:
+    """Whether a name, such as `[deleted]` or `Anonymous`, stands for an unknown speaker."""
     return is_missing(bare(name)) | name_key(name).str.contains(_PLACEHOLDER)
 
 

@@ -103,6 +103,7 @@ class Solver(GraphComponent):
     _graph_method: ClassVar[str] = "solve"
 
     def solve(self, graph: Graph, context: Context) -> Solution:
+        """Return a unit vector or a side for each node. Sides skip the rounder."""
         raise NotImplementedError
 
     def solve_batch(self, graph: Graph, context: Context) -> Solution:

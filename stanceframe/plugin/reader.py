@@ -43,6 +43,7 @@ class Reader(Component):
         return False
 
     def read(self, paths: Sequence[Path], context: Context) -> Source:
+        """Return the files as lazy tables, with no repairs."""
         raise NotImplementedError
 
     def read_frame(self, frame: pl.LazyFrame, context: Context) -> Source:

@@ -64,6 +64,7 @@ class Builder(Learner):
     network_kinds: ClassVar[tuple[str, ...]] = ()
 
     def build(self, corpus: Corpus, context: Context) -> Interactions:
+        """Return the links with their weights. A positive weight is opposition."""
         raise NotImplementedError
 
 
@@ -89,6 +90,7 @@ class Assessor(Learner):
     slot: ClassVar[str] = "assessor"
 
     def assess(self, interactions: Interactions, split: Split, context: Context) -> Assessment:
+        """Return columns for the speakers and the units, such as `confidence`."""
         raise NotImplementedError
 
     def conclude(self, units: pl.LazyFrame, context: Context) -> pl.LazyFrame:
@@ -104,6 +106,7 @@ class Labeler(Learner):
     def label(
         self, corpus: Corpus, split: Split, assessment: Assessment, context: Context
     ) -> Labels:
+        """Return +1 for pro, -1 for con or 0 for each speaker."""
         raise NotImplementedError
 
     def review(self, posts: pl.LazyFrame, context: Context) -> None:

@@ -36,13 +36,13 @@ Matrix: TypeAlias = NDArray[Any] | sparse.csr_array
 class Pairs:
     """Replies beside their parents.
 
-    table: `parent_text` and `text`, never null; where the input has them, `conversation_id`,
-        `id`, `reply_to`, `topic`, `speaker`, `parent_speaker` and metadata columns. Pairs made
-        from posts have the `THREAD_COLUMNS`, and `quotes_of_parent`, since their quotes are no
-        longer in their text.
-    language: an ISO 639 code, set by the user or detected; "und" if there is no text.
-    corpus: for an extractor that needs "solve", the posts. The table then has `post`, the
-        reply's row in them.
+    - `table`: `parent_text` and `text`, never null; where the input has them, `conversation_id`,
+      `id`, `reply_to`, `topic`, `speaker`, `parent_speaker` and metadata columns. Pairs made from
+      posts have the `THREAD_COLUMNS`, and `quotes_of_parent`, since their quotes are no longer in
+      their text.
+    - `language`: an ISO 639 code, set by the user or detected; "und" if there is no text.
+    - `corpus`: for an extractor that needs "solve", the posts. The table then has `post`, the
+      reply's row in them.
     """
 
     table: pl.DataFrame

@@ -76,6 +76,8 @@ class Case:
 
 @dataclass(frozen=True)
 class Verdict:
+    """The outcome of one conformance check."""
+
     component: str
     check: str
     status: Literal["passed", "failed", "skipped"]
