@@ -22,7 +22,9 @@ theme:
 extra_css: [site.css]
 
 markdown_extensions:
-  - pymdownx.highlight: {noclasses: true}
+  - pymdownx.highlight:
+      noclasses: true
+      extend_pygments_lang: [{name: console, lang: bash}]
   - pymdownx.superfences
   - toc: {permalink: true, toc_depth: 3}
 
@@ -33,7 +35,8 @@ plugins:
         python:
           options:
             docstring_style: null
-            heading_level: 2
+            extensions: [docs/hooks.py:CommentsAsDocstrings]
+            inherited_members: true
             members_order: source
             merge_init_into_class: true
             filters: ["!^_"]

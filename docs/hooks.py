@@ -4,13 +4,25 @@ import importlib
 import re
 import subprocess
 import sys
+from itertools import takewhile
 from pathlib import Path
 
+import griffe
 from mkdocs.structure.files import File
 
 ROOT = Path(__file__).parents[1]
 BORROWED_PAGES = {"index.md": "README.md", "changelog.md": "CHANGELOG.md"}
 PUBLIC_MODULES = ("relations", "inference", "toolkit", "testing")
+
+
+class CommentsAsDocstrings(griffe.Extension):
+    """Show the comment above a field or a constant as its docstring."""
+
+    def on_attribute_instance(self, *, attr, agent, **_):
+        above = (line.strip() for line in reversed(agent.code.splitlines()[: attr.lineno - 1]))
+        comment = [line[2:] for line in takewhile(lambda line: line.startswith("# "), above)]
+        if comment and not attr.docstring:
+            attr.docstring = griffe.Docstring(" ".join(reversed(comment)), parent=attr)
 
 
 def on_files(files, config):

@@ -58,8 +58,8 @@ def stanceframe_components() -> list[Descriptor]:
             "Reddit dumps from Pushshift or Arctic Shift, plain or .zst, and API threads.",
         ),
         _reader("convokit", "platforms.convokit:ConvoKit", "A ConvoKit corpus folder."),
-        _reader("x", "platforms.x:X", "Posts from the X API v2, as pages or flattened."),
-        _reader("bluesky", "platforms.bluesky:Bluesky", "Bluesky threads, from getPostThread."),
+        _reader("x", "platforms.x:X", "Posts and links from the X API, v2 or v1.1."),
+        _reader("bluesky", "platforms.bluesky:Bluesky", "Bluesky threads, feeds and Jetstream."),
         _reader("discourse", "platforms.discourse:Discourse", "The pages of Discourse topics."),
     ]
 

@@ -121,12 +121,12 @@ def _recipe(recipe: Recipe) -> Entry:
 
 def fact_lines(entry: Entry) -> list[str]:
     """What a component needs and gives, and its citation."""
-    extra = f" (extra {entry['extra']})" * bool(entry["extra"])
     facts = {
         "Needs": as_text(entry["needs"]),
         "Gives": as_text(entry["gives"]),
         "Most nodes": f"{entry['max_nodes']:,}" if entry["max_nodes"] else "",
-        "Requires": as_text(entry["requires"]) + extra,
+        "Requires": as_text(entry["requires"]),
+        "Extra": entry["extra"],
         "Citation": entry["citation"],
     }
     return [f"{name}: {text}" for name, text in facts.items() if text]
@@ -164,21 +164,33 @@ def _reference_blocks() -> Iterator[str]:
     for slot in SLOTS:
         yield f"## {slot}"
         own = [each for each in _in_order() if (each.slot, each.distribution) == (slot, PROJECT)]
-        for entry in map(_detailed, own):
+        entries = list(map(_detailed, own))
+        for entry in entries:
             if entry["options"] is None:
                 raise ComponentError(entry["problem"])
+        tables = list(map(option_rows, entries))
+        shared = [row for row in tables[0] if all(row in table for table in tables)]
+        if shared:
+            yield f"Every {slot} has these options."
+            yield _option_table(shared)
+        for entry, table in zip(entries, tables, strict=True):
             yield f"### `{slot}={entry['name']}`"
             yield markdown_text(entry["summary"], keep_code=True)
             if facts := fact_lines(entry):
                 yield "\n".join(f"- {markdown_text(each)}" for each in facts)
-            if rows := option_rows(entry):
-                shown = [row | {"setting": f"`{row['setting']}`"} for row in rows]
-                yield markdown_table(shown, keep_code=True)
+            if rows := [row for row in table if row not in shared]:
+                yield _option_table(rows)
     yield "## Recipes"
     for recipe in recipes().values():
         yield f"### `--recipe {recipe.name}`"
         yield markdown_text(recipe.summary, keep_code=True)
         yield f"`{written(recipe.settings)}`"
+
+
+def _option_table(rows: list[dict[str, str]]) -> str:
+    return markdown_table(
+        [row | {"setting": f"`{row['setting']}`"} for row in rows], keep_code=True
+    )
 
 
 if __name__ == "__main__":
