@@ -265,7 +265,7 @@ def _induced(matrix: csr_array, nodes: Ints) -> csr_array:
     places[nodes] = np.arange(len(nodes))
     indptr = np.zeros(len(nodes) + 1, np.int32)
     indices, weights = np.empty(matrix.nnz, np.int32), np.empty(matrix.nnz)
-    given = map(read_only, (matrix.indptr, matrix.indices, matrix.data))
+    given = read_only(matrix.indptr), read_only(matrix.indices), read_only(matrix.data)
     _copy_rows(*given, nodes, places, indptr, indices, weights)
     induced = csr_array((weights[: indptr[-1]], indices[: indptr[-1]], indptr), (len(nodes),) * 2)
     if np.any(nodes[1:] < nodes[:-1]):

@@ -87,7 +87,7 @@ class Network:
 
     @cached_property
     def degrees(self) -> Ints:
-        return np.diff(self.adjacency.indptr).astype(np.int64)
+        return np.asarray(np.diff(self.adjacency.indptr), np.int64)
 
     @cached_property
     def strengths(self) -> Floats:
@@ -155,8 +155,8 @@ def margins(
     nodes, totals = np.empty(2 * len(blocks), np.int32), np.empty((2 * len(blocks), 2))
     starts = np.searchsorted(blocks, np.arange(blocks.max(initial=-1) + 2, dtype=blocks.dtype))
     ends = sources.astype(np.int32, copy=False), targets.astype(np.int32, copy=False)
-    given = map(read_only, (*ends, weights))
-    _sum_by_block(*given, starts, np.zeros((n_nodes, 2)), nodes, totals)
+    links = read_only(ends[0]), read_only(ends[1]), read_only(weights)
+    _sum_by_block(*links, starts, np.zeros((n_nodes, 2)), nodes, totals)
     used, shape = starts[-1], (n_nodes, len(starts) - 1)
     sent, received = (
         csc_array((totals[:used, end].copy(), nodes[:used], starts.astype(np.int32)), shape)

@@ -142,8 +142,8 @@ def _set_scales(
         ):
             strength += abs(weights[entry])
         scales[node] = strength
-        total += strength
-        linked += strength > 0
+        total += float(strength)
+        linked += int(strength > 0)
     for node in range(first, stop):
         if scales[node]:
             scales[node] = 1 / np.sqrt(scales[node] + total / linked)

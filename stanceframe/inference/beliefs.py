@@ -19,7 +19,7 @@ USUAL_STRENGTH = 0.6
 # They are trusted to this share of their log-odds, less this many standard errors.
 _TRUSTED_SHARE, _STRENGTH_ERRORS = 0.7, 2.0
 # How sure a solver's side is taken to be, as a start.
-START_LOG_ODDS = 2.0
+START_LOG_ODDS = np.float64(2)
 # However long a duel, its two speakers may be on one side: this is 1 less twice that chance.
 _SUREST_LINK = 0.9
 # Links cannot say which side is which, so the best-connected speaker is held where they start.

@@ -19,6 +19,9 @@ from stanceframe_graphs.self_trained.sizes import link_sizes, pooled
 _FEWEST_RESPONSES, _HALF_TRUSTED = 100, 800
 # Independent evidence would call for 1/2, but the responses around one speaker are not that.
 _SHARPNESS = 0.3
+# The text model learns the tone that each target draws, but only from its sample. Where that
+# lacks a target, their habit counts this many times more.
+_UNMET_HABIT = 3
 # A target's usual tone is shrunk as if they had also got this many ordinary responses.
 _ORDINARY_RESPONSES = 2
 
@@ -30,6 +33,8 @@ class _Learnt:
     model: SignModel | None = None
     # How far the text model counts, from 0 towards 1.
     trust: float = 0.0
+    # As `_targets` gives it, for the sample.
+    met: pl.DataFrame | None = None
 
 
 @dataclass(kw_only=True)
@@ -66,7 +71,8 @@ class SelfTrained(Builder):
             responses = Responses.of(links, rows)
             cues = Cues.of(responses, context, words=self.words, traits=self.traits)
             tones = learnt.model.log_odds(cues, context)
-            tones += self.habit * _habits(responses, tones, self.power)
+            habit = self.habit * (1 + _UNMET_HABIT * _unmet_shares(responses, learnt.met))
+            tones += habit * _habits(responses, tones, self.power)
             weights = self._with_tones(responses, meanings, plain, tones, learnt.trust)
         built = replace(links, readings=meanings.table(links, self.kinds)).with_weights(weights)
         return built if weights.all() else built.filter(weights != 0)
@@ -88,6 +94,7 @@ class SelfTrained(Builder):
             return learnt
         responses = Responses.of(links, rows)
         cues = Cues.of(responses, context, words=self.words, traits=self.traits)
+        learnt = replace(learnt, trust=trust, met=_targets(responses).unique())
         for _ in context.track("Learning signs", range(self.rounds)):
             crossing = _crossing(links.with_weights(weights), responses, context)
             counts = np.abs(crossing).round(6) * responses.shares(self.power)
@@ -96,7 +103,7 @@ class SelfTrained(Builder):
             model = SignModel.learn(cues, (crossing > 0).astype(np.float64), counts, context)
             tones = model.log_odds(cues, context)
             # What is usual for a kind is its meaning, so a tone is only the departure from that.
-            learnt = _Learnt(learnt.kinds, replace(model, bias=model.bias - tones.mean()), trust)
+            learnt = replace(learnt, model=replace(model, bias=model.bias - tones.mean()))
             weights = self._with_tones(responses, meanings, plain, tones - tones.mean(), trust)
         return learnt
 
@@ -151,6 +158,19 @@ def _habits(responses: Responses, tones: Floats, power: float) -> Floats:
     targets, shares = responses.targets, responses.shares(power)
     total, count = (np.bincount(targets, x)[targets] - x for x in (tones * shares, shares))
     return np.asarray(total / (count + _ORDINARY_RESPONSES))
+
+
+def _targets(responses: Responses) -> pl.DataFrame:
+    """For each response, a `key` for its target in their unit, and how many responses they got."""
+    counts = np.bincount(responses.targets)[responses.targets]
+    return pl.DataFrame({"key": responses.speaker_keys[responses.targets], "count": counts})
+
+
+def _unmet_shares(responses: Responses, met: pl.DataFrame | None) -> Floats:
+    """For each response, the share of its target's responses that the sample did not hold."""
+    targets = _targets(responses)
+    both = targets.join(targets if met is None else met, "key", "left", maintain_order="left")
+    return (1 - both["count_right"].fill_null(0) / both["count"]).clip(0).to_numpy()
 
 
 def _trust(corpus: Corpus) -> float:

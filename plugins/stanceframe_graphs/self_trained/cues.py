@@ -26,20 +26,17 @@ class Cues(NamedTuple):
     def of(cls, responses: Responses, context: Context, *, words: bool, traits: bool) -> Self:
         corpus = responses.corpus
         names = context.seeds_for(corpus.speakers["speaker"].to_list()).view(np.int64)
-        units = corpus.unit_seeds(0).view(np.int64)[corpus.speakers["unit"].to_numpy()]
         return cls(
             responses.tokens.hashes,
             responses.passages,
             responses.starts,
             responses.stops if words else responses.starts,
-            _traits(responses, names ^ units)
-            if traits
-            else np.empty((len(responses), 0), np.int64),
+            _traits(responses) if traits else np.empty((len(responses), 0), np.int64),
             names[responses.sources] % FOLDS,
         )
 
 
-def _traits(responses: Responses, speakers: Ints) -> Ints:
+def _traits(responses: Responses) -> Ints:
     target_posts = responses.target_posts
     lengths = np.r_[np.diff(responses.tokens.offsets), 0]
     is_quote = (responses.links.table["kind"] == "quote").to_numpy()[responses.rows]
@@ -51,7 +48,7 @@ def _traits(responses: Responses, speakers: Ints) -> Ints:
         _octaves(lengths[target_posts]),
         _octaves(answers),
         # Some speakers draw praise, and others only fire.
-        speakers[responses.targets],
+        responses.speaker_keys[responses.targets],
     )
     return np.column_stack(columns).astype(np.int64, copy=False)
 

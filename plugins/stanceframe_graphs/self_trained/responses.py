@@ -1,12 +1,13 @@
 """What one post says to one speaker, however many replies and quotes that takes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from stanceframe import Corpus, Floats, Interactions, Ints, Mask
+from stanceframe import Context, Corpus, Floats, Interactions, Ints, Mask
 from stanceframe.toolkit import Tokens, offsets_of
 
 
@@ -67,6 +68,14 @@ class Responses:
     @property
     def corpus(self) -> Corpus:
         return self.links.corpus
+
+    @cached_property
+    def speaker_keys(self) -> Ints:
+        """For each speaker, a number for their name in their unit, the same in every batch."""
+        speakers = self.corpus.speakers
+        names = Context().seeds_for(speakers["speaker"].to_list())
+        units = self.corpus.unit_seeds(0)[speakers["unit"].to_numpy()]
+        return np.asarray(names ^ units).view(np.int64)
 
     def shares(self, power: float) -> Floats:
         """What each response counts for, so that a duel of n counts as n to this `power`."""

@@ -66,7 +66,7 @@ def _room() -> tuple[Ints, Singles, Singles]:
 def _features(cues: Cues, row: int, buckets: Ints, values: Singles) -> int:
     """Write a response's traits, words and bigrams, and those of its opening; return how many."""
     hashes, passages, starts, stops, traits, _ = cues
-    size = traits.shape[1]
+    size: int = traits.shape[1]
     for trait in range(size):
         buckets[trait] = traits[row, trait] * _MOST_TRAITS + trait + _TRAIT_KEYS
         values[trait] = _TRAIT_SCALE

@@ -77,7 +77,7 @@ class History(Prior):
         )
         sides, pulls, strengths = known.fill_null(0).select("side", "pull", "strength").to_numpy().T
         links = _links(interactions, people)
-        ends = interactions.sources, interactions.targets
+        ends = interactions.sources.astype(np.int64), interactions.targets.astype(np.int64)
         weights = links["weight"].to_numpy().astype(np.float64)
         own_pulls, own_strengths = _pulls(sides, *ends, weights, _dense(links["block"]))
         elsewhere = strengths - own_strengths

@@ -76,10 +76,15 @@ def _words_of(interactions: Interactions) -> csr_array:
     starts = tokens.offsets[
         offsets_of(np.bincount(posts["node"].to_numpy(), None, network.n_nodes))
     ]
-    buckets = (tokens.hashes * np.uint32(_GOLDEN_RATIO)) >> (32 - _BITS)
+    buckets = np.asarray((tokens.hashes * np.uint32(_GOLDEN_RATIO)) >> (32 - _BITS), np.uint32)
     indptr, indices = np.zeros(len(starts), np.int64), np.empty(len(buckets), np.int32)
-    values, room = np.empty(len(buckets), np.float32), np.zeros((3, 1 << _BITS), np.int32)
-    columns = _tf_idf(buckets, starts, network.offsets, *room, indptr, indices, values)
+    values, (counts, users, places) = (
+        np.empty(len(buckets), np.float32),
+        np.zeros((3, 1 << _BITS), np.int32),
+    )
+    columns = _tf_idf(
+        buckets, starts, network.offsets, counts, users, places, indptr, indices, values
+    )
     entries = values[: indptr[-1]], indices[: indptr[-1]], indptr
     return csr_array(entries, shape=(network.n_nodes, columns))
 
