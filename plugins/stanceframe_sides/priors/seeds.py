@@ -1,6 +1,7 @@
 """`prior=seeds`: labelled speakers are held fixed, and choose among several divides."""
 
 import numpy as np
+from scipy.special import softmax
 
 from stanceframe import Context, Floats, Interactions, Prior, PriorScores
 from stanceframe.inference import find_axes
@@ -9,18 +10,19 @@ from stanceframe_sides.seeds import SeedFile
 from stanceframe_sides.stance_table import two_signs
 
 _AXES = 8
+_DAMPING = 0.25
 # Fewer labels of a side cannot tell one axis from another.
 _FEWEST_OF_A_SIDE = 2
-# The ridge on each axis's slope, and on the intercept, which does not know the sides' sizes.
-_RIDGE, _INTERCEPT_RIDGE = 3, 3
 # A speaker's place on the axes is scaled to about length 1, unless it is as short as this.
 _SHORT_VECTOR = 0.1
+# The labels are taken to follow one main divide. These are the variances, before any label is seen,
+# of the slope on that divide, of the slope on each other one, and of a label about the fit.
+_MAIN_SLOPE, _OTHER_SLOPE, _NOISE = 0.3, 0.01, 0.6
+# The divide that was found gives way once it is less likely than this to be the main one.
+_LEAST_CHANCE = 0.01
 # A few labels can fit by luck, so their errors are taken to have at least this variance.
-_LEAST_VARIANCE = 0.5
-# Another divide is taken if it makes the labels this many nats likelier than the links' own does.
-_MARGIN = 2.0
-# A label is this likely to be wrong, or its speaker misplaced, however sure the links are.
-_NOISE = 0.05
+_LEAST_VARIANCE = 0.3
+_SUREST = 0.999
 
 
 class Seeds(SeedFile, Prior):
@@ -31,9 +33,9 @@ class Seeds(SeedFile, Prior):
         fixed, is_final = values != 0, np.zeros(network.n_units, np.bool_)
         smaller = np.minimum(network.total(values > 0), network.total(values < 0))
         if (units := np.flatnonzero(smaller >= _FEWEST_OF_A_SIDE)).size:
-            axes = find_axes(
-                interactions.beyond_chance(), corpus.unit_seeds(context.seed), context, _AXES
-            )
+            # A few heavy pairs would each make an axis, and blur the lesser divides.
+            damped = interactions.damped(_DAMPING).beyond_chance()
+            axes = find_axes(damped, corpus.unit_seeds(context.seed), context, _AXES)
             for unit in units:
                 own = slice(*network.offsets[unit : unit + 2])
                 if (better := _better_divide(axes[own], values[own], beliefs[own])) is not None:
@@ -43,22 +45,25 @@ class Seeds(SeedFile, Prior):
 
 
 def _better_divide(axes: Floats, labels: Floats, beliefs: Floats) -> Floats | None:
-    """Log-odds from a ridge regression on the axes, if it predicts left-out labels better."""
-    known = np.flatnonzero(labels)
+    """Log-odds from the labels, if they follow some axis much better than they do `beliefs`.
+
+    There is a Bayesian linear regression for each candidate for the main divide, and their
+    predictions are averaged by how likely each makes the labels.
+    """
     lengths = np.sqrt((axes**2).mean(axis=1, keepdims=True))
-    features = np.c_[axes / (lengths + _SHORT_VECTOR), lengths > 0]
-    ridge = np.diag([*[_RIDGE] * axes.shape[1], _INTERCEPT_RIDGE])
-    given, stances = features[known], labels[known]
-    solver = np.linalg.solve(given.T @ given + ridge, given.T)
-    leverage = np.einsum("ij,ji->i", given, solver)
-    left_out = stances - (stances - given @ (solver @ stances)) / (1 - leverage)
-    # With normal errors, a prediction p of a label of +1 or -1 has log-odds 2p over their variance.
-    scale = 2 / max(float(np.mean((stances - left_out) ** 2)), _LEAST_VARIANCE)
-    as_found = max(_log_likelihood(sign * beliefs[known] * stances) for sign in (1, -1))
-    if _log_likelihood(scale * left_out * stances) < as_found + _MARGIN:
+    # The last column is the intercept, which is no candidate.
+    features = np.c_[np.tanh(beliefs / 2), axes / (lengths + _SHORT_VECTOR), lengths > 0]
+    given, stances = features[labels != 0], labels[labels != 0]
+    identity = np.eye(features.shape[1])
+    variances = np.where(identity[:-1], _MAIN_SLOPE, _OTHER_SLOPE)
+    # The divide that was found would stay as it is, so no axis may help it here.
+    variances[0, 1:-1] = np.finfo(np.float32).eps
+    precisions = given.T @ given + (_NOISE / variances)[:, None] * identity
+    slopes = np.linalg.inv(precisions) @ (moments := given.T @ stances)
+    complexities = np.linalg.slogdet(precisions)[1] + np.log(variances).sum(axis=1)
+    chances = softmax((slopes @ moments / _NOISE - complexities) / 2)
+    if chances[0] >= _LEAST_CHANCE:
         return None
-    return np.asarray(scale * features @ (solver @ stances))
-
-
-def _log_likelihood(log_odds_of_truth: Floats) -> float:
-    return float(np.log1p((1 - 2 * _NOISE) * np.tanh(log_odds_of_truth / 2)).sum())
+    # With normal errors, a prediction p of a label of +1 or -1 has log-odds 2p over their variance.
+    errors = np.maximum(1 - slopes @ moments / len(stances), _LEAST_VARIANCE)
+    return np.asarray(2 * np.arctanh(_SUREST * np.tanh(features @ slopes.T / errors) @ chances))
