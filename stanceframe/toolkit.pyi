@@ -5,6 +5,10 @@ from .data.cones import cone_distances as cone_distances
 from .data.stances import stance_sign as stance_sign
 from .ingest.small_tables import read_table as read_table
 from .ingest.speakers import is_placeholder as is_placeholder
+from .ingest.stance_rows import plain_name as plain_name
+from .ingest.stance_rows import plain_stances as plain_stances
+from .ingest.stance_rows import polar_name as polar_name
+from .ingest.stance_rows import read_stances as read_stances
 from .io.decoding import encoding_of as encoding_of
 from .io.guard import OutputFolder as OutputFolder
 from .io.guard import check_output_file as check_output_file

@@ -43,7 +43,7 @@ class Calibrated(Assessor):
         if split.camp_evidence is not None:
             speakers, units = with_more_camps(network, split, speakers, units, _SUREST)
             beliefs, credence = as_two_sides(network, split, beliefs, credence)
-        tables = {"suggestions": suggestions(interactions, speakers["confidence"])}
+        tables = {"suggestions": suggestions(interactions, split, np.tanh(np.abs(beliefs) / 2))}
         tables |= conflicts(interactions, split, beliefs, credence, context)
         return Assessment(cones.speakers | speakers, cones.units | units, tables)
 

@@ -43,7 +43,6 @@ class SeedFile:
     def _seeds_in(self, corpus: Corpus, context: Context) -> pl.DataFrame:
         """`node`, `unit`, and `stance`, which is null for one who is given two."""
         claims = self._table.match(corpus)
-        claims = claims.with_columns(unit=corpus.speakers["unit"].gather(claims["node"]))
         is_crowded = pl.col("stance").n_unique().over("unit") > context.sides
         for unit in claims.filter(is_crowded)["unit"][:1]:
             own = (

@@ -7,15 +7,9 @@ from typing import Self
 import polars as pl
 
 from stanceframe import Context, Corpus, InputError
-from stanceframe.toolkit import is_missing, read_table, stance_sign
+from stanceframe.toolkit import plain_name, plain_stances, polar_name, read_stances, stance_sign
 
-_WHO = ("speaker", "id")
-_WHERE = ("unit", "topic", "conversation_id")
-# What in the input each column may match. A speaker may be given by their handle.
-_SPELLINGS = {name: [f"{name}_found"] for name in (*_WHO, *_WHERE)} | {
-    "speaker": ["speaker_found", "name_found"]
-}
-_UNDECIDED = ("neutral", "unclear", "unknown")
+_PLACES = ("unit", "topic", "conversation_id")
 _SHOWN = 3
 
 
@@ -27,21 +21,18 @@ class StanceTable:
 
     @classmethod
     def read(cls, path: Path, *, scores: bool = False) -> Self:
-        table = read_table(path, (*_WHO, *_WHERE, "stance"), ["score"] * scores)
-        value = "score" if "score" in table and table["score"].count() else "stance"
-        if value not in table or not set(_WHO) & set(table.columns):
-            raise InputError(
-                f"{path} needs the columns {'`score` or ' * scores}`stance` and `speaker` "
-                "(or a post's `id`); name them in its first row"
-            )
-        absent = {name: pl.lit(None, pl.String) for name in (*_WHO, *_WHERE) if name not in table}
-        rows = table.with_columns(**absent).select(*_WHO, *_WHERE, value, row="source_row")
-        rows = _with_plain_stances(rows) if value == "stance" else rows.drop_nulls(value)
-        for row in rows.filter(pl.coalesce(_WHO).is_null())["row"][:1]:
-            raise InputError(f"row {row} of {path} has a {value}, but no speaker and no id")
+        rows = read_stances(path, str(path), _PLACES, scores=scores).rename({"source_row": "row"})
+        if rows["value"].dtype.is_numeric():
+            return cls(path, rows.rename({"value": "score"}))
+        rows = plain_stances(rows, "value")
         if rows.is_empty():
             raise InputError(f"{path} gives no stance; write pro or con beside a few speakers")
-        return cls(path, rows)
+        # Each stance is spelt as it first was, unless its unit speaks only of pro and con.
+        polar = polar_name(pl.col("label"))
+        is_polar = polar.is_not_null().all().over("unit", "topic")
+        first = pl.col("value").first().over(pl.coalesce(polar, "label"))
+        stance = pl.when(is_polar).then(polar).otherwise(first)
+        return cls(path, rows.with_columns(stance=stance).drop("value", "label"))
 
     @property
     def is_polar(self) -> bool:
@@ -49,36 +40,44 @@ class StanceTable:
         return "score" in self.rows or bool(self.rows["stance"].is_in(["pro", "con"]).all())
 
     def match(self, corpus: Corpus) -> pl.DataFrame:
-        """Each row with each `node` that it stands for, and the `place` that it was found in."""
+        """Each row with each `node` that it stands for, that node's `unit`, and the row's `place`."""
         speakers = corpus.speakers.select(
             "node",
             "speaker",
-            "name",
+            handle=plain_name(pl.col("name").cast(pl.String)),
             unit=corpus.units["name"].gather(corpus.speakers["unit"]),
             topic=corpus.units["topic"].gather(corpus.speakers["unit"]),
             wrote=pl.col("posts") > 0,
         )
         posts = corpus.posts.select("node", "id", "conversation_id", "topic").drop_nulls("node")
-        posts = posts.with_columns(speakers.select("speaker", "name", "unit")[posts["node"]])
+        posts = posts.with_columns(speakers.select("speaker", "handle", "unit")[posts["node"]])
         voices = pl.concat([posts, speakers.filter(~pl.col("wrote"))], how="diagonal").lazy()
         voices = voices.select("node", pl.exclude("node").name.suffix("_found"))
-        fits = [
-            pl.col(name).is_null()
-            | pl.any_horizontal(pl.col(name) == pl.col(each) for each in found)
-            for name, found in _SPELLINGS.items()
+        # A speaker may be given by their id or their handle, with or without an @.
+        speaker = pl.col("speaker")
+        spellings = [
+            (speaker, pl.col("speaker_found")),
+            (speaker.str.strip_prefix("@"), pl.col("speaker_found")),
+            (plain_name(speaker), pl.col("handle_found")),
         ]
+        fits = {name: pl.col(name) == pl.col(f"{name}_found") for name in _PLACES} | {
+            "speaker": pl.any_horizontal(given == found for given, found in spellings),
+            "topic": plain_name(pl.col("topic")) == plain_name(pl.col("topic_found")),
+        }
         by_post = pl.col("id").is_not_null()
+        joins = [(by_post, pl.col("id"), pl.col("id_found"))]
+        joins += [(~by_post, given, found) for given, found in spellings]
         place = pl.when(by_post).then("conversation_id_found").otherwise("topic_found")
         matches = pl.concat(
             self.rows.lazy()
-            .filter(by_post if key == "id" else ~by_post)
-            .join(voices, left_on=key, right_on=found, coalesce=False)
-            .filter(fits)
+            .filter(which)
+            .join(voices, left_on=given, right_on=found, coalesce=False)
+            .filter(pl.col(name).is_null() | fit for name, fit in fits.items())
             .select(*self.rows.columns, "node", place=place)
-            for key in _WHO
-            for found in _SPELLINGS[key]
+            for which, given, found in joins
         )
-        return matches.unique(["row", "node", "place"]).sort("node", "row", "place").collect()
+        found = matches.unique(["row", "node", "place"]).sort("node", "row", "place").collect()
+        return found.with_columns(unit=corpus.speakers["unit"].gather(found["node"]))
 
     def account_for(
         self, found: pl.DataFrame, what: str, context: Context, *, one_topic: bool
@@ -121,20 +120,3 @@ def two_signs(table: pl.DataFrame) -> pl.Series:
         .otherwise(by_rank)
     )
     return counted.select(sign.cast(pl.Float64)).to_series()
-
-
-def _with_plain_stances(rows: pl.DataFrame) -> pl.DataFrame:
-    """Drop the rows that the user has not labelled, or could not, and spell each stance one way."""
-    stance = pl.col("stance")
-    word = stance.str.to_lowercase()
-    rows = rows.filter(~is_missing(stance, any_case=True), ~word.is_in(_UNDECIDED))
-    # Beside -1, a 0 is neutral; beside 1 alone, it is the other side.
-    is_zero, sign = word.is_in(["0", "0.0"]), stance_sign(stance)
-    rows = rows.filter(~(is_zero & (sign == -1).any()))
-    polar = (
-        pl.when(is_zero)
-        .then(-1)
-        .otherwise(sign)
-        .replace_strict({1: "pro", -1: "con"}, default=None)
-    )
-    return rows.with_columns(stance=pl.coalesce(polar, stance.first().over(word)))

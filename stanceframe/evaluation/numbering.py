@@ -2,36 +2,12 @@
 
 import polars as pl
 
-from stanceframe.data.stances import stance_sign
-from stanceframe.text.missing import is_missing
+from stanceframe.ingest.stance_rows import plain_spelling, plain_stances, polar_name
 
 PRO, CON = 1, 2
 # The number of a predicted stance that the gold labels do not have.
 _OTHER = -1
-_NEUTRAL = ["neutral", "other", "unknown", "unclear"]
-_ZERO = ["0", "0.0"]
 _LABEL = pl.col("label")
-
-
-def plain_spelling(text: pl.Expr) -> pl.Expr:
-    """Text in one Unicode form and letter case, with single spaces and no closing full stop."""
-    words = text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
-    return words.str.strip_chars().str.strip_suffix(".")
-
-
-def plain_stances(table: pl.DataFrame, column: str) -> pl.DataFrame:
-    """The rows whose `column` names a stance, with its plain spelling as `label`."""
-    table = table.with_columns(label=plain_spelling(pl.col(column)))
-    is_minus = (_LABEL == "-") & (_LABEL == "+").any()
-    # Beside +1 and -1, a 0 is neutral; beside 1 alone, it is the other side.
-    is_neutral = _LABEL.is_in(_NEUTRAL) | (_LABEL.is_in(_ZERO) & (stance_sign(_LABEL) == -1).any())
-    return table.filter(~is_neutral, ~is_missing(_LABEL, any_case=True) | is_minus)
-
-
-def polar_name(label: pl.Expr) -> pl.Expr:
-    """`pro` or `con` for a word that means either, and otherwise null."""
-    sign = pl.when(label.is_in(_ZERO)).then(-1).otherwise(stance_sign(label))
-    return sign.replace_strict({1: "pro", -1: "con"}, default=None, return_dtype=pl.String)
 
 
 def number_gold(labels: pl.DataFrame) -> pl.DataFrame:

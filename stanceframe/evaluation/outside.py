@@ -7,8 +7,9 @@ import polars as pl
 
 from stanceframe.errors import InputError
 from stanceframe.evaluation.gold import AUTHOR
-from stanceframe.evaluation.numbering import CON, PRO, plain_stances, polar_name
+from stanceframe.evaluation.numbering import CON, PRO
 from stanceframe.evaluation.stance_file import StanceFile, TableSource
+from stanceframe.ingest.stance_rows import plain_stances, polar_name
 from stanceframe.pipeline.answers import HAS_COMPANY, predictions_of
 
 # An author whose posts tie has the stance of the first, which gets this much more weight.
@@ -50,8 +51,7 @@ def answers_by_file(
 def read_predictions(source: TableSource) -> StanceFile:
     """The file's scores, or its stances in plain words."""
     file = StanceFile.read(source, "predictions", scores=True)
-    values = file.rows["value"]
-    if values.dtype == pl.String:
+    if file.rows["value"].dtype == pl.String:
         label = pl.col("label")
         is_polar = polar_name(label).is_not_null().all()
         rows = plain_stances(file.rows, "value").with_columns(
@@ -60,11 +60,6 @@ def read_predictions(source: TableSource) -> StanceFile:
         if rows.is_empty():
             raise InputError(f"{file.name} predicts no stance: each is blank or neutral")
         return replace(file, rows=rows.drop("label"))
-    if (values >= 0).all() and values.n_unique() > 1:
-        raise InputError(
-            f"{file.name} has no score below 0, so all would be pro. If they are probabilities, "
-            "subtract 0.5; if they are classes, call the column `stance`"
-        )
     return file
 
 

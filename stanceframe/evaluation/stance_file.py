@@ -10,15 +10,14 @@ import polars as pl
 import xxhash
 
 from stanceframe.errors import InputError
-from stanceframe.evaluation.numbering import plain_spelling
-from stanceframe.ingest.small_tables import read_table
+from stanceframe.ingest.stance_rows import plain_name, plain_spelling, read_stances
 
 # A path, or a Polars or pandas data frame.
 TableSource = str | PathLike[str] | pl.DataFrame | pl.LazyFrame | Any
 
-_WHO = ("id", "speaker")
+_PLACES = ("conversation_id", "topic")
 # From the narrowest. Where several rows fit a post, the narrowest holds.
-_KEYS = ("id", "conversation_id", "topic", "speaker")
+_KEYS = ("id", *_PLACES, "speaker")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,21 +30,7 @@ class StanceFile:
     def read(cls, source: TableSource, role: str, *, scores: bool = False) -> Self:
         """Read `stance` or, if `scores` are allowed and the table has them, `score`."""
         name = str(source) if isinstance(source, str | PathLike) else f"the {role} data frame"
-        table = read_table(source, [*_KEYS, "stance"], ["score"] * scores)
-        filled = [each for each in table.columns if table[each].is_not_null().any()]
-        value = "score" if "score" in filled else "stance"
-        if value not in filled or not set(_WHO) & set(filled):
-            wanted = "`score` or `stance`" if scores else "`stance`"
-            raise InputError(
-                f"{name} needs values in the columns {wanted}, and `speaker` or a post's `id`; "
-                "name them in its first row"
-            )
-        absent = {key: pl.lit(None, pl.String) for key in _KEYS if key not in table}
-        rows = table.with_columns(**absent).select("source_row", *_KEYS, value=value)
-        rows = rows.drop_nulls("value")
-        for row in rows.filter(pl.coalesce(_WHO).is_null())["source_row"][:1]:
-            raise InputError(f"row {row} of {name} has a {value}, but no speaker and no id")
-        return cls(rows, name)
+        return cls(read_stances(source, name, _PLACES, scores=scores), name)
 
     @cached_property
     def content_hash(self) -> str:
@@ -112,8 +97,8 @@ class StanceFile:
                 known = pl.concat(
                     posts.select(plain=each, meant=key).unique() for each in spellings
                 )
-                known = known.with_columns(_plain("plain")).unique().unique("plain", keep="none")
-                found = strays.with_columns(plain=_plain(key)).join(known, on="plain")
+                known = known.with_columns(plain_name(pl.col("plain"))).unique().unique("plain", keep="none")
+                found = strays.with_columns(plain=plain_name(pl.col(key))).join(known, on="plain")
                 rows = rows.with_columns(pl.col(key).replace(found[key], found["meant"]))
         return rows
 
@@ -139,7 +124,3 @@ class StanceFile:
                 f"speaker or post both {one['value']!r} and {other['value']!r}; keep one, or add "
                 "a `topic`, `conversation_id` or `id` column that tells them apart"
             )
-
-
-def _plain(column: str) -> pl.Expr:
-    return plain_spelling(pl.col(column)).str.strip_prefix("@")

@@ -29,12 +29,6 @@ class Scores(Prior):
     def __post_init__(self) -> None:
         self._table = StanceTable.read(Path(self.file), scores=True)
         self._weight, self._spread = 1.0, 1.0
-        scores = self._table.rows.get_column("score", default=pl.Series([-1.0]))
-        if (scores >= 0).all() and scores.n_unique() > 1:
-            raise InputError(
-                f"{self.file} has no score below 0, so all would be pro. If they are "
-                "probabilities, subtract 0.5; if they are classes, call the column `stance`"
-            )
 
     def summarize(self, corpus: Corpus, context: Context) -> pl.DataFrame:
         """The rows that match, and what each unit says of the system's reliability."""
@@ -63,7 +57,6 @@ class Scores(Prior):
 
     def _values(self, corpus: Corpus) -> Floats:
         rows = self._table.match(corpus).unique(["row", "node"], maintain_order=True)
-        rows = rows.with_columns(unit=corpus.speakers["unit"].gather(rows["node"]))
         scores = (rows["score"] if "score" in rows else two_signs(rows)).to_numpy()
         nodes, speakers = rows["node"].to_numpy(), corpus.speakers.height
         # A system errs alike on one speaker's posts, so n of them count as the root of n.

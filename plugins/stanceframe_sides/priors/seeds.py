@@ -19,10 +19,12 @@ _SHORT_VECTOR = 0.1
 # of the slope on that divide, of the slope on each other one, and of a label about the fit.
 _MAIN_SLOPE, _OTHER_SLOPE, _NOISE = 0.3, 0.01, 0.6
 # The divide that was found gives way once it is less likely than this to be the main one.
-_LEAST_CHANCE = 0.01
+_LEAST_CHANCE = 0.02
 # A few labels can fit by luck, so their errors are taken to have at least this variance.
 _LEAST_VARIANCE = 0.3
 _SUREST = 0.999
+# Labels tell which side is which once they lead by this share of one sure speaker's label.
+_LEAST_LEAD = 0.5
 
 
 class Seeds(SeedFile, Prior):
@@ -40,6 +42,12 @@ class Seeds(SeedFile, Prior):
                 own = slice(*network.offsets[unit : unit + 2])
                 if (better := _better_divide(axes[own], values[own], beliefs[own])) is not None:
                     values[own], is_final[unit] = np.where(fixed[own], values[own], better), True
+        lead = np.abs(network.total(np.sign(values) * np.tanh(beliefs / 2)))
+        is_guess = (network.total(fixed) > 0) & (lead < _LEAST_LEAD) & ~is_final
+        context.note(
+            "units whose names may be the wrong way round; label a few more sure speakers",
+            int(is_guess.sum()),
+        )
         camps = numbered_stances(seeds, len(beliefs))
         return PriorScores(values, fixed, self._table.is_polar, is_final=is_final, camps=camps)
 
@@ -61,9 +69,9 @@ def _better_divide(axes: Floats, labels: Floats, beliefs: Floats) -> Floats | No
     precisions = given.T @ given + (_NOISE / variances)[:, None] * identity
     slopes = np.linalg.inv(precisions) @ (moments := given.T @ stances)
     complexities = np.linalg.slogdet(precisions)[1] + np.log(variances).sum(axis=1)
-    chances = softmax((slopes @ moments / _NOISE - complexities) / 2)
+    errors = np.maximum(1 - slopes @ moments / len(stances), _LEAST_VARIANCE)
+    chances = softmax(-(len(stances) * np.log(errors) + complexities) / 2)
     if chances[0] >= _LEAST_CHANCE:
         return None
     # With normal errors, a prediction p of a label of +1 or -1 has log-odds 2p over their variance.
-    errors = np.maximum(1 - slopes @ moments / len(stances), _LEAST_VARIANCE)
     return np.asarray(2 * np.arctanh(_SUREST * np.tanh(features @ slopes.T / errors) @ chances))

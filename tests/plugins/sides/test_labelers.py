@@ -97,7 +97,7 @@ def test_a_seed_in_two_topics_must_say_which(tmp_path, batch_size):
     ("text", "complaint"),
     [
         ("speaker,side\nann,A\n", "needs the columns"),
-        ("speaker,stance\nann,prro\n", "'ann' is 'prro'"),
+        ("speaker,stance\nann,prro\nbob,con\ncy,pro\n", r"'prro' \(row 2\)"),
         ("speaker,stance\nann,pro\n,con\n", "row 3 .* no speaker"),
         ("speaker,Speaker,stance\nann,bob,pro\n", "could be the speaker"),
         ("one,two\nann,pro\n", "needs the columns"),
