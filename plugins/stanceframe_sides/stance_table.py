@@ -40,7 +40,7 @@ class StanceTable:
         return "score" in self.rows or bool(self.rows["stance"].is_in(["pro", "con"]).all())
 
     def match(self, corpus: Corpus) -> pl.DataFrame:
-        """Each row with each `node` that it stands for, that node's `unit`, and the row's `place`."""
+        """Each row with each `node` that it stands for, its `unit`, and the `place` found."""
         speakers = corpus.speakers.select(
             "node",
             "speaker",

@@ -97,7 +97,11 @@ class StanceFile:
                 known = pl.concat(
                     posts.select(plain=each, meant=key).unique() for each in spellings
                 )
-                known = known.with_columns(plain_name(pl.col("plain"))).unique().unique("plain", keep="none")
+                known = (
+                    known.with_columns(plain_name(pl.col("plain")))
+                    .unique()
+                    .unique("plain", keep="none")
+                )
                 found = strays.with_columns(plain=plain_name(pl.col(key))).join(known, on="plain")
                 rows = rows.with_columns(pl.col(key).replace(found[key], found["meant"]))
         return rows

@@ -10,11 +10,11 @@ from stanceframe.plugin.context import Context
 
 _WEIGHTS = np.arange(13) / 4
 # Beliefs fade along a tree, but a solver's side for a linked speaker is about this good.
-_LEAST_MEAN = 0.4
+_LEAST_MEAN = 0.65
 # Just above the median, so that scores still count where the links say nothing either way.
 _QUANTILE = 0.55
 # A unit's own weight may be this far from the shared one, plus this share of it.
-_LEAST_SPREAD, _SPREAD_SHARE = 0.1, 0.6
+_LEAST_SPREAD, _SPREAD_SHARE = 0.1, 0.15
 
 
 def weight_likelihoods(network: Network, values: Floats, sides: Sides, context: Context) -> Floats:

@@ -93,7 +93,7 @@ def test_a_gold_file_may_call_speakers_by_their_handles():
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        (("speaker,party", "ann,pro"), "needs values in the columns `stance`"),
+        (("speaker,party", "ann,pro"), "needs the columns `stance`"),
         (("speaker,stance", "ann,pro", ",con"), "has a stance, but no speaker and no id"),
         (("speaker,stance", "zed,pro"), "no row .* speaker 'zed'"),
         (("speaker,stance", "ann,pro", "ann,con"), "both 'pro' and 'con'"),

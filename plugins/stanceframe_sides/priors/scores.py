@@ -9,8 +9,14 @@ import numpy as np
 import polars as pl
 
 from stanceframe import Context, Corpus, Floats, InputError, Interactions, Prior, PriorScores
-from stanceframe.inference import likeliest_weight, weight_likelihoods
+from stanceframe.inference import Network, likeliest_weight, weight_likelihoods
+from stanceframe_sides.divides import better_divides
 from stanceframe_sides.stance_table import StanceTable, two_signs
+
+# On a divide that scores chose, the log-odds of a typical speaker. No system is taken to be surer.
+_TYPICAL_LOG_ODDS = 2.5
+# Scores may be useless and cover many units, so another divide needs far more evidence than labels.
+_LEAST_CHANCE = 1e-4
 
 
 @dataclass
@@ -53,7 +59,14 @@ class Scores(Prior):
 
     def score(self, interactions: Interactions, beliefs: Floats, context: Context) -> PriorScores:
         values, is_stance = self._values(interactions.corpus), self._table.is_polar
-        return PriorScores(values, is_stance=is_stance, weight=self._weight, spread=self._spread)
+        network, signs = interactions.network, np.sign(values)
+        leanings, is_final = better_divides(interactions, signs, beliefs, context, _LEAST_CHANCE)
+        # Even the faintest noise would turn the groups that nothing else places.
+        values = values * (self._weight > 0)
+        values = np.where(is_final[network.units], _joined(network, leanings, signs), values)
+        return PriorScores(
+            values, None, is_stance, weight=self._weight, spread=self._spread, is_final=is_final
+        )
 
     def _values(self, corpus: Corpus) -> Floats:
         rows = self._table.match(corpus).unique(["row", "node"], maintain_order=True)
@@ -62,3 +75,17 @@ class Scores(Prior):
         # A system errs alike on one speaker's posts, so n of them count as the root of n.
         counts = np.bincount(nodes, minlength=speakers).clip(1)
         return np.asarray(np.bincount(nodes, scores, speakers) / np.sqrt(counts))
+
+
+def _joined(network: Network, leanings: Floats, signs: Floats) -> Floats:
+    """The log-odds of speakers' `leanings` on a divide and of their scores' `signs`, together.
+
+    Noisy scores flatten the leanings that they fit, so only the order of those is kept.
+    """
+    units = network.units
+    sizes = network.total(np.abs(leanings)) / np.diff(network.offsets).clip(1)
+    log_odds = _TYPICAL_LOG_ODDS * leanings / np.where(sizes > 0, sizes, 1)[units]
+    means = np.tanh(log_odds / 2) * np.abs(signs)
+    reliability = network.total(means * signs) / network.total(means**2).clip(1)
+    weights = 2 * np.arctanh(reliability.clip(0, np.tanh(_TYPICAL_LOG_ODDS / 2)))
+    return np.asarray(log_odds + weights[units] * signs)

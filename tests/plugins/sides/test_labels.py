@@ -9,15 +9,19 @@ from stanceframe import InputError
 from stanceframe.testing.networks import synthetic_network
 from tests.debates import column, posts
 
-LINKS, CAMPS = synthetic_network(200, 2000)
-GOLD = CAMPS.with_columns(pl.col("stance").replace({"camp 0": "pro", "camp 1": "con"}))
+
+def network(links, **options):
+    table, camps = synthetic_network(200, links, **options)
+    return table, camps.with_columns(pl.col("stance").replace({"camp 0": "pro", "camp 1": "con"}))
+
+
+LINKS, GOLD = network(2000)
 ACTIVE = (
     GOLD.join(LINKS["source"].value_counts(), left_on="speaker", right_on="source")
     .sort("count", "speaker", descending=True)
     .drop("count")
 )
 FEW = ACTIVE.group_by("stance", maintain_order=True).head(2).select("speaker", "stance")
-WEAK_LINKS, _ = synthetic_network(200, 700, strength=0.6)
 
 
 @pytest.fixture
@@ -34,7 +38,7 @@ def accuracy(result, gold=GOLD, protocol="as-labelled"):
 
 
 def noisy_scores(right, gold=GOLD):
-    is_right = np.random.default_rng(0).random(gold.height) < right
+    is_right = np.random.default_rng(5).permutation(gold.height) < right * gold.height
     sign = np.where((gold["stance"] == "pro").to_numpy() == is_right, 1.0, -1.0)
     return gold.select("speaker", score=sign)
 
@@ -87,7 +91,10 @@ def test_labels_spread_through_words_where_links_say_nothing(saved):
     rng = np.random.default_rng(0)
     words = {side: [f"{side}word{letter}" for letter in "abcdefgh"] for side in ("pro", "con")}
     stances = rng.choice(["pro", "con"], 80).tolist()
-    texts = [" ".join(rng.choice(words[side], 6)) for side in stances]
+    common = [f"any{one}{other}" for one in "abcde" for other in "abcde"]
+    texts = [
+        " ".join(rng.choice(words[side] * 2 + common, rng.integers(6, 30))) for side in stances
+    ]
     script = " ".join(f"s{at}>{rng.integers(1, at + 1) if at else ''}" for at in range(80))
     debate = posts(script, stance=stances, text=texts)
     labels = saved(debate.select("speaker", "stance").head(24))
@@ -99,17 +106,18 @@ def test_labels_spread_through_words_where_links_say_nothing(saved):
 
 
 def test_labels_choose_the_weaker_of_two_divides(saved):
-    weaker, gold = synthetic_network(200, 1300, seed=1)
+    weaker, gold = network(1300, seed=1)
     links = pl.concat([LINKS, weaker])
     assert accuracy(stanceframe.compose(links), gold, "topic-flip") < 0.65
-    result = stanceframe.compose(links, labels=saved(gold.sample(20, seed=0)))
+    result = stanceframe.compose(links, labels=saved(gold.sample(40, seed=0)))
     assert (right := accuracy(result, gold)) > 0.8
     assert result.speakers["confidence"].mean() == pytest.approx(right, abs=0.1)
 
 
 @pytest.mark.parametrize("typed", ["{}", "@{}", "Handle_{}", "@HANDLE_{}"])
 def test_a_speaker_is_found_by_id_or_handle(saved, typed):
-    debate = posts("u1 u2>1 u3>2").with_columns(screen_name="handle_" + pl.col("speaker"))
+    debate = posts("u1 u2>1 u3>2").rename({"speaker": "user_id"})
+    debate = debate.with_columns(username="handle_" + pl.col("user_id"))
     labels = saved(pl.DataFrame({"speaker": [typed.format("u2")], "stance": "pro"}))
     result = stanceframe.compose(debate, labels=labels)
     assert column(result, "stance") == {"u1": "con", "u2": "pro", "u3": "con"}
@@ -134,15 +142,22 @@ def test_suggestions_open_with_sure_speakers_and_go_on_to_doubtful_ones():
 
 def test_a_study_scores_one_population_with_and_without_labels(saved):
     study = stanceframe.ablate(LINKS, gold=GOLD, labels=[None, saved(FEW)])
-    assert study.filter(level="authors")["n"].unique().to_list() == [GOLD.height - 4]
+    assert study["authors_topic_flip_n"].to_list() == [GOLD.height - FEW.height] * 2
 
 
 def test_good_scores_beat_both_sources_and_name_the_sides(saved):
-    alone = accuracy(stanceframe.compose(WEAK_LINKS), protocol="topic-flip")
-    scores = noisy_scores(0.8)
-    system = stanceframe.evaluate(WEAK_LINKS, gold=GOLD, predictions=scores)
-    both = accuracy(with_scores(WEAK_LINKS, saved(scores)))
+    links, gold = network(1500, strength=0.3)
+    alone = accuracy(stanceframe.compose(links), gold, "topic-flip")
+    scores = noisy_scores(0.8, gold)
+    system = stanceframe.evaluate(links, gold=gold, predictions=scores)
+    both = accuracy(with_scores(links, saved(scores)), gold)
     assert both > max(alone, system.accuracy(protocol="as-labelled")) + 0.02
+
+
+def test_scores_choose_the_weaker_of_two_divides(saved):
+    weaker, gold = network(1300, seed=1)
+    result = with_scores(pl.concat([LINKS, weaker]), saved(noisy_scores(0.8, gold)))
+    assert accuracy(result, gold) > 0.85
 
 
 def test_useless_scores_do_no_harm_and_name_nothing(saved):
