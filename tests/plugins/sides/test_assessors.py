@@ -2,7 +2,6 @@ import polars as pl
 import pytest
 
 from stanceframe import compose, evaluate, synthetic_debates
-from tests.benchmarks.seeds import seeded
 from tests.debates import column, posts, stem
 
 
@@ -62,9 +61,3 @@ def test_4forums_topics_have_two_camps_and_calibrated_confidence(fourforums):
     found = evaluate(fourforums).calibration.filter(protocol="topic-flip").row(0, named=True)
     assert found["calibration_error"] <= 0.05
     assert found["surer_half"] >= 0.95
-
-
-def test_five_suggested_speakers_a_topic_name_the_sides(real_data, tmp_path):
-    accuracy = seeded(real_data / "fourforums", tmp_path).accuracy
-    for level in ("authors", "posts"):
-        assert accuracy(level, "as-labelled") >= accuracy(level, "topic-flip") - 0.01

@@ -7,6 +7,7 @@ import pytest
 import stanceframe
 from stanceframe import InputError
 from stanceframe.testing.networks import synthetic_network
+from tests.benchmarks.labels import Corpus
 from tests.debates import column, posts
 
 
@@ -146,12 +147,13 @@ def test_a_study_scores_one_population_with_and_without_labels(saved):
 
 
 def test_good_scores_beat_both_sources_and_name_the_sides(saved):
-    links, gold = network(1500, strength=0.3)
-    alone = accuracy(stanceframe.compose(links), gold, "topic-flip")
-    scores = noisy_scores(0.8, gold)
-    system = stanceframe.evaluate(links, gold=gold, predictions=scores)
-    both = accuracy(with_scores(links, saved(scores)), gold)
-    assert both > max(alone, system.accuracy(protocol="as-labelled")) + 0.02
+    networks = [network(1500, strength=0.3, seed=seed) for seed in range(3)]
+    alone = [accuracy(stanceframe.compose(links), gold, "topic-flip") for links, gold in networks]
+    both = [
+        accuracy(with_scores(links, saved(noisy_scores(0.8, gold))), gold)
+        for links, gold in networks
+    ]
+    assert np.mean(both) > max(np.mean(alone), 0.8) + 0.02
 
 
 def test_scores_choose_the_weaker_of_two_divides(saved):
@@ -189,3 +191,9 @@ def test_scores_of_posts_count_for_their_speakers(saved, kind):
 def test_wrong_scores_are_explained(saved, speakers, scores, complaint):
     with pytest.raises(InputError, match=complaint):
         with_scores(LINKS, saved(pl.DataFrame({"speaker": speakers, "score": scores})))
+
+
+def test_five_suggested_speakers_a_topic_name_the_sides(real_data, tmp_path):
+    corpus = Corpus("fourforums", tmp_path)
+    unnamed = corpus.flipped(corpus.answers(corpus.plain))
+    assert corpus.with_labels(5, draw=0, suggested=True) >= unnamed - 0.01
