@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from stanceframe import Context, Reader, Rows, Source
+from stanceframe import Context, InputError, Reader, Rows, Source
 from stanceframe.toolkit import is_placeholder
 from stanceframe_readers.files import files_in, note_left_out, walk
 from stanceframe_readers.jsonfiles import JSON_SUFFIXES, Partial, batches, has_keys, json_start
@@ -110,8 +110,11 @@ class Export(Reader):
     ) -> Tables:
         tables = Tables.stack(parts, Spool(context))
         if _is_empty(tables.posts) and _is_empty(tables.links):
-            raise no_posts(list(map(Path, paths)))
+            raise self.nothing_read(list(map(Path, paths)))
         return tables
+
+    def nothing_read(self, paths: Sequence[Path]) -> InputError:
+        return no_posts(paths)
 
     def source(self, tables: Tables, repairs: Counter[str]) -> Source:
         names = tables.names.unique().sort(pl.all()).collect()

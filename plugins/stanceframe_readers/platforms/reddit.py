@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -132,6 +133,10 @@ class Reddit(Export):
             wanted = [name.lower().removeprefix("r/") for name in self.subreddits]
             rows = rows.filter(pl.col("subreddit").str.to_lowercase().is_in(wanted))
         return Tables(_as_posts(rows, cut_short))
+
+    def nothing_read(self, paths: Sequence[Path]) -> InputError:
+        error = super().nothing_read(paths)
+        return InputError(f"{error} that match reader.subreddits") if self.subreddits else error
 
     def finished(self, tables: Tables, repairs: Counter[str]) -> Source:
         count_incomplete(tables.posts, pl.col("lacks_replies"), repairs)

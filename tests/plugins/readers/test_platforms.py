@@ -79,6 +79,8 @@ def test_reddit_half_an_emoji_and_a_choice_of_subreddits(tmp_path):
     things = [comment(name, "ann", None, subreddit=name, body="a \ud83d") for name in ("A", "B")]
     table = read(write(tmp_path, "dump.ndjson", things), reader="reddit", subreddits=["r/b"])
     assert table.select("id", "text").rows() == [("t1_B", "a \ufffd")]
+    with pytest.raises(InputError, match=r"no posts in .* that match reader\.subreddits"):
+        read(tmp_path / "dump.ndjson", reader="reddit", subreddits=["c"])
 
 
 def test_a_dump_with_a_2_gib_window_streams_and_one_cut_short_is_an_error(tmp_path):
