@@ -25,7 +25,7 @@ class PriorScores:
     # Whether positive means one camp in every unit, which is then side A where it fits.
     is_shared: bool = False
     # The weight to expect before the unit's links are seen, for all units or for each, and how far
-    # off that may be. With a spread of 0, it is not fitted.
+    # off that may be. With a spread of 0, a score times this counts as that many typical links.
     weight: Floats | float = 0.0
     spread: float = 1.15
     # However large a score, it counts for no more than this.

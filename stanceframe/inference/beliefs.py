@@ -39,14 +39,15 @@ class BeliefModel:
     network: Network
     # Each weight is here the expected product of the two sides, from -1 to 1.
     links: Residuals
+    # For each unit, the log-odds of a pair of typical weight.
+    strengths: Floats
 
     @classmethod
     def of(cls, network: Network, strengths: Floats | None = None) -> Self:
-        """`strengths` is, for each unit, the log-odds of a pair of typical weight."""
         strengths = np.full(network.n_units, USUAL_STRENGTH) if strengths is None else strengths
         links = Residuals.of(network, np.zeros(network.n_nodes, np.uint64), -strengths / 2)
         np.tanh(links.weights, out=links.weights).clip(-_SUREST_LINK, _SUREST_LINK, links.weights)
-        return cls(network, links)
+        return cls(network, links, strengths)
 
     def anchors(self, start: Floats) -> Floats:
         """The priors that keep each unit turned as it is in `start`."""

@@ -42,7 +42,7 @@ def fit_priors(
             earlier = fitted.get(scorer.name)
             others = beliefs - earlier.log_odds if earlier else beliefs
             scores = earlier.scores if earlier and turn >= scorer.rounds else scorer.score(others)
-            new = fitted[scorer.name] = _fit(network, scorer, scores, others, earlier, link_beliefs)
+            new = fitted[scorer.name] = _fit(model, scorer, scores, others, earlier, link_beliefs)
             total = anchors + sum(each.log_odds for each in fitted.values())
             touched = network.total(scores.values != 0) > 0
             beliefs = model.beliefs(total, others + new.log_odds, context, touched)
@@ -50,17 +50,18 @@ def fit_priors(
 
 
 def _fit(
-    network: Network,
+    model: BeliefModel,
     scorer: Scorer,
     scores: PriorScores,
     others: Floats,
     earlier: FittedPrior | None,
     link_beliefs: Floats,
 ) -> FittedPrior:
+    network = model.network
     units, signs = network.units, np.sign(scores.values)
     fixed = np.zeros(len(units), np.bool_) if scores.fixed is None else scores.fixed
     free = np.where(fixed, 0, scores.values)
-    values = standardised(network, free)
+    values = standardised(network, free) if scores.spread else free
     means = (2 * SUREST_BELIEF - 1) * np.tanh(others / 2)
 
     has_fixed = network.total(fixed) > 0
@@ -71,7 +72,9 @@ def _fit(
         directions[:] = 1
     elif earlier:
         directions[has_fixed] = np.copysign(1, earlier.weights[has_fixed])
-    weights = _best_weights(network, values * directions[units], means, scores)
+    weights = scores.weight * model.strengths
+    if scores.spread:
+        weights = _best_weights(network, values * directions[units], means, scores)
     # The sign says which way a prior points even where it has no weight.
     weights = np.maximum(weights, np.finfo(float).tiny) * directions
     log_odds = (weights[units] * values).clip(-scores.most_log_odds, scores.most_log_odds)
@@ -91,8 +94,6 @@ def standardised(network: Network, values: Floats) -> Floats:
 def _best_weights(network: Network, values: Floats, means: Floats, scores: PriorScores) -> Floats:
     """Maximise the chance that the sides which the scores and `means` expect are the same."""
     weights = np.full(network.n_units, scores.weight, np.float64)
-    if not scores.spread:
-        return weights
     precision = scores.spread**-2
     for _ in range(_NEWTON_STEPS):
         expected = np.tanh(weights[network.units] * values / 2)

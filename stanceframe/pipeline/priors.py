@@ -16,7 +16,7 @@ from stanceframe.inference.beliefs import BeliefModel, link_strengths
 from stanceframe.inference.held_out import held_out_agreement, inner_pairs
 from stanceframe.inference.weighing import Scorer, fit_priors
 from stanceframe.pipeline.contracts import of_type, running, with_rows
-from stanceframe.pipeline.splitting import split_graph
+from stanceframe.pipeline.splitting import Splitter, split_graph
 from stanceframe.pipeline.stage_cache import Stages
 from stanceframe.plugin.context import Context
 
@@ -36,22 +36,31 @@ _NAMING_Z, _NAMING_SHARE = 2.0, 0.4
 def split_speakers(
     interactions: Interactions, composition: Composition, context: Context, stages: Stages
 ) -> Split:
-    """Fit the priors, tie them to a reference node in each unit, and solve."""
-    slot = f"prior.{composition.priors[-1].name}" if composition.priors else "builder"
-    weigh = partial(_fitted, interactions, composition.priors, context)
-    priors, strengths = stages.run("priors", slot, composition, context, weigh)
-    network, ties = interactions.network, _ties(interactions.network, priors, strengths)
+    """The sides by the links and, if the composition has any, the priors."""
+    if composition.priors:
+        work = partial(_split_with_priors, interactions, composition)
+        return stages.run("priors", "propagator", composition, context, work)
     graph = stages.run(
-        "graph", slot, composition, context, lambda _: interactions.graph(context.seed, ties)
+        "graph", "builder", composition, context, lambda own: interactions.graph(own.seed)
     )
-    split = split_graph(graph, composition, context, stages)
+    return split_graph(graph, composition, context, stages)
+
+
+def _split_with_priors(
+    interactions: Interactions, composition: Composition, context: Context
+) -> Split:
+    """Solve, fit the priors, tie them to a reference node in each unit, and solve again."""
+    network, first = interactions.network, context.apart()
+    split = split_graph(interactions.graph(context.seed), composition, first)
+    priors, strengths = _fitted(interactions, composition, split.sides, context)
+    ties = _ties(network, priors, strengths)
+    context.absorb(first.notes if ties is None else {}, first.seconds)
     if ties is not None:
-        split = _without_references(split, ties)
+        graph = interactions.graph(context.seed, ties)
+        split = _without_references(split_graph(graph, composition, context), ties)
     for prior in priors:
         fixed = np.sign(prior.log_odds).astype(np.int8)
         split = replace(split, sides=np.where(prior.fixed, fixed, split.sides))
-    if not composition.priors:
-        return split
     return _lettered(replace(split, priors=tuple(priors)), network, ties)
 
 
@@ -71,16 +80,16 @@ def named_by_priors(split: Split, network: Network) -> Sides:
 
 
 def _fitted(
-    interactions: Interactions, choices: Sequence[Choice], lent: Context, context: Context
+    interactions: Interactions, composition: Composition, sides: Sides, context: Context
 ) -> tuple[list[FittedPrior], Floats]:
     """The priors, and the log-odds in each unit of a pair of typical weight."""
     scorers = []
-    for choice in choices:
+    for choice in composition.priors:
         own = replace(
-            context, splitter=lent.splitter if "solve" in choice.descriptor.needs else None
+            context, splitter=Splitter(composition) if "solve" in choice.descriptor.needs else None
         )
         with running(choice) as prior:
-            if prior.applies(interactions):
+            if prior.applies(interactions, sides):
                 scorers.append(
                     Scorer(choice.name, prior.rounds, partial(_score, choice, interactions, own))
                 )
@@ -91,9 +100,7 @@ def _fitted(
     is_large = inner_pairs(network) > _FEW_PAIRS
     [held_out] = held_out_agreement(tested, tested, seeds, context, wanted=is_large)
     strengths = link_strengths(held_out)
-    priors = fit_priors(
-        BeliefModel.of(network, strengths), scorers, lent.solve(interactions).sides, context
-    )
+    priors = fit_priors(BeliefModel.of(network, strengths), scorers, sides, context)
     is_final = np.any([each.is_final for each in priors], axis=0)
     kept = [(each.is_final | ~is_final)[network.units] for each in priors]
     return [

@@ -70,8 +70,7 @@ def stage_key(slot: str, composition: Composition) -> str:
     """The seed and the settings that the outcome of `slot`, a key of `choices`, depends on."""
     chosen = composition.choices
     slots = list(chosen)[: list(chosen).index(slot) + 1]
-    # The fit of priors starts from a solve.
-    if any("solve" in chosen[each].descriptor.needs or "prior." in each for each in slots):
+    if any("solve" in chosen[each].descriptor.needs for each in slots):
         slots += SOLVING_SLOTS
     run = composition.seed, composition.sides, composition.every
     return json.dumps([*run, *(chosen[each].record() for each in slots if each in chosen)])

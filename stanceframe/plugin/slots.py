@@ -75,8 +75,8 @@ class Prior(Learner):
     # How often `score` is called. A prior that learns from `beliefs` gains from a second look.
     rounds: ClassVar[int] = 1
 
-    def applies(self, interactions: Interactions) -> bool:
-        """Whether it may have a score for anyone here. If no prior has, no belief is worked out."""
+    def applies(self, interactions: Interactions, sides: Sides) -> bool:
+        """Whether it may have a score for anyone here, given the `sides` by the links alone."""
         return True
 
     def score(self, interactions: Interactions, beliefs: Floats, context: Context) -> PriorScores:

@@ -74,7 +74,7 @@ def call(
         _ = built.units, built.graph()
         return built.table
     if subject.slot == "prior":
-        if not fitted.applies(interactions):
+        if not fitted.applies(interactions, np.sign(beliefs).astype(np.int8)):
             return PriorScores(np.zeros(speakers))
         return checked_scores(fitted.score(interactions, beliefs.copy(), context), speakers)
     if subject.slot == "assessor":

@@ -8,7 +8,7 @@ import polars as pl
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from stanceframe import Context, Corpus, Floats, Interactions, Ints, Prior, PriorScores
+from stanceframe import Context, Corpus, Floats, Interactions, Ints, Prior, PriorScores, Sides
 from stanceframe.inference import Chance, Network, find_axes, summed
 from stanceframe.toolkit import offsets_of
 
@@ -65,7 +65,7 @@ class History(Prior):
         fitted._neutral_weight = _NEUTRAL_LINKS * float(np.abs(weights).mean())
         return fitted
 
-    def applies(self, interactions: Interactions) -> bool:
+    def applies(self, interactions: Interactions, sides: Sides) -> bool:
         return self._people is not None
 
     def score(self, interactions: Interactions, beliefs: Floats, context: Context) -> PriorScores:

@@ -1,40 +1,79 @@
-"""`prior=majority`: someone of whom little is known is more likely on the larger side."""
+"""`prior=majority`: a cut evens the sides out, though real camps seldom are even."""
 
 from typing import ClassVar
 
 import numpy as np
 
-from stanceframe import Context, Floats, Interactions, Mask, Prior, PriorScores
+from stanceframe import Context, Floats, Interactions, Mask, Prior, PriorScores, Sides
+from stanceframe.inference import Network
 
-_FEWEST_SPEAKERS = 10
-# The log-odds for each unit of lead. Plain counting would give 2, but a cut evens the sides out,
-# and unsure speakers count for neither.
-_GAIN = 5.0
+_FEWEST_OPPONENTS, _FEWEST_ALLIES = 10, 100
+# Among opponents: the links that each unit of lead counts as, and the most that it may. Plain
+# counting would give about 3, but unsure speakers count for neither side.
+_GAIN, _MOST_LINKS = 8.0, 2.5
 # The lead is shrunk as if there were also this many speakers split evenly.
 _EVEN_SPEAKERS = 20
-_MOST_LOG_ODDS = 1.5
+# A unit of so many allies whose sides are as even as this is not worth a second solve.
+_MANY_SPEAKERS, _EVEN_LEAD = 100_000, 0.02
+_STEPS = 8
+# No share of links is taken to be nearer 0 or 1 than this.
+_LEAST_SHARE = 0.02
 
 
 class Majority(Prior):
     rounds: ClassVar[int] = 3
 
-    def applies(self, interactions: Interactions) -> bool:
-        return bool(_among_opponents(interactions).any())
+    def applies(self, interactions: Interactions, sides: Sides) -> bool:
+        network, (opponents, allies) = interactions.network, _suited(interactions)
+        sizes = np.diff(network.offsets)
+        is_even = (sizes > _MANY_SPEAKERS) & (np.abs(network.total(sides)) < _EVEN_LEAD * sizes)
+        return bool(np.any(opponents | (allies & ~is_even)))
 
     def score(self, interactions: Interactions, beliefs: Floats, context: Context) -> PriorScores:
-        network = interactions.network
-        linked = network.degrees > 0
-        lead = network.total(np.tanh(beliefs / 2) * linked) / (
-            network.total(linked) + _EVEN_SPEAKERS
-        )
-        values = (np.sign(lead) * _among_opponents(interactions))[network.units]
-        return PriorScores(
-            values, weight=np.minimum(_GAIN * np.abs(lead), _MOST_LOG_ODDS), spread=0
-        )
+        network, (opponents, allies) = interactions.network, _suited(interactions)
+        linked, sides = network.degrees > 0, np.tanh(beliefs / 2)
+        lead = network.total(sides * linked) / (network.total(linked) + _EVEN_SPEAKERS)
+        values = ((_GAIN * lead).clip(-_MOST_LINKS, _MOST_LINKS) * opponents)[network.units]
+        if allies.any():
+            values += _among_allies(network, sides) * allies[network.units]
+        # As a typical size and multiples of it, so that the size is the weight on record.
+        sizes = network.total(np.abs(values)) / np.diff(network.offsets).clip(1)
+        values /= np.where(sizes > 0, sizes, 1)[network.units]
+        return PriorScores(values, weight=sizes, spread=0, most_log_odds=np.inf)
 
 
-def _among_opponents(interactions: Interactions) -> Mask:
-    """The units that it suits. Where allies link, the masses already allow for the camps' sizes."""
+def _suited(interactions: Interactions) -> tuple[Mask, Mask]:
+    """The units that are large enough: those whose links are mostly hostile, and the others."""
     network = interactions.network
     is_hostile = interactions.total_by_kind(interactions.weights).sum(axis=1) > 0
-    return np.asarray(is_hostile & (network.total(network.degrees > 0) >= _FEWEST_SPEAKERS))
+    linked = network.total(network.degrees > 0)
+    return is_hostile & (linked >= _FEWEST_OPPONENTS), ~is_hostile & (linked >= _FEWEST_ALLIES)
+
+
+def _among_allies(network: Network, sides: Floats) -> Floats:
+    """What a block model of two uneven camps adds to modularity, in typical links.
+
+    Modularity asks whether a speaker's partners lean further than everyone does. The model asks
+    whether they are more like those of one camp or of the other, and how large each camp is.
+    """
+    units, scales = network.units, network.typical_weights[network.units]
+    degrees, linked = network.strengths / scales, network.degrees > 0
+
+    def mean(values: Floats, weights: Floats | Mask) -> Floats:
+        return network.total(values) / network.total(weights).clip(np.finfo(float).tiny)
+
+    def share(lean: Floats) -> Floats:
+        return np.asarray(((1 + lean) / 2).clip(_LEAST_SHARE, 1 - _LEAST_SHARE))
+
+    for _ in range(_STEPS):
+        pulls = -(network.adjacency @ sides) / scales
+        # Each camp's share of links to the first camp.
+        first, second = (
+            share(mean(each * pulls, each * degrees)) for each in (1 + sides, 1 - sides)
+        )
+        towards, away = np.log(first / second), np.log((1 - first) / (1 - second))
+        strength = np.maximum((towards - away) / 2, _LEAST_SHARE)
+        size = share(mean(sides * linked, linked))
+        offsets = degrees * ((towards + away) / 2)[units] + np.log(size / (1 - size))[units]
+        sides = (sides + np.tanh((strength[units] * pulls + offsets) / 2) * linked) / 2
+    return np.asarray(offsets / strength[units] + degrees * mean(sides * degrees, degrees)[units])

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from stanceframe import Context, Floats, Interactions, Ints, Prior, PriorScores, kernel
+from stanceframe import Context, Floats, Interactions, Ints, Prior, PriorScores, Sides, kernel
 from stanceframe.inference import Network
 from stanceframe.toolkit import Tokens, offsets_of
 
@@ -29,7 +29,7 @@ class Words(Prior):
 
     rounds: ClassVar[int] = 2
 
-    def applies(self, interactions: Interactions) -> bool:
+    def applies(self, interactions: Interactions, sides: Sides) -> bool:
         return bool(interactions.corpus.posts["text"].count())
 
     def score(self, interactions: Interactions, beliefs: Floats, context: Context) -> PriorScores:
