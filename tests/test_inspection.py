@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import stanceframe
+from tests import nulls
 from tests.debates import posts
 from tests.reading import write
 
@@ -45,6 +46,24 @@ def test_data_that_does_not_suit_is_told_why(script, advice):
     found = stanceframe.inspect(posts(script), jobs=1)
     assert not found.suitable
     assert advice in found.advice
+
+
+@pytest.mark.parametrize(
+    ("make", "size"),
+    [
+        (nulls.shuffled_forum, 100),
+        (nulls.star, 20_000),
+        (nulls.celebrities, 3000),
+        (nulls.questions, 1000),
+        (nulls.two_circles, 2000),
+        (nulls.subthreads, 400),
+    ],
+)
+def test_structure_without_camps_does_not_suit(make, size):
+    found = stanceframe.inspect(make(size), jobs=1)
+    assert not found.suitable
+    assert "two" not in found.camps
+    assert stanceframe.compose(make(size), jobs=1).speakers["confidence"].mean() < 0.55
 
 
 def test_no_input_is_a_wrong_call(cli):

@@ -13,6 +13,7 @@ from stanceframe_sides.verdict import Camps, corrected
 # Beliefs take partners as independent and every speaker as of one camp or the other. So their
 # log-odds are multiplied by the first number, and nobody is surer than the second.
 _TEMPER, _SUREST = 0.8, 0.98
+_LOG_ODDS_PER_SCORE = 2.0
 _PLACES = 4
 
 
@@ -21,7 +22,10 @@ class Calibrated(Assessor):
         network = interactions.network
         cones = measure_cones(interactions.corpus, split)
         camps = Camps.test(interactions, split, context)
-        beliefs = _beliefs(interactions, split, link_strengths(camps.first), context)
+        score, low, high = (each.round(_PLACES) for each in polarisation(camps.first, network))
+        # Held-out sides rest on fewer links, so the polarisation tells better what a link is worth.
+        strengths = np.fmax(link_strengths(camps.first), _LOG_ODDS_PER_SCORE * score)
+        beliefs = _beliefs(interactions, split, strengths, context)
         sureness = (2 * _SUREST - 1) * np.tanh(_TEMPER * (beliefs * split.sides).clip(0) / 2)
         credence = camps.credence
         for prior in split.priors:
@@ -30,7 +34,6 @@ class Calibrated(Assessor):
         for prior in split.priors:
             confidence[prior.fixed] = 1
         confidence[split.sides == 0] = np.nan
-        score, low, high = (each.round(_PLACES) for each in polarisation(camps.first, network))
         units = {
             "camps": camps.verdicts,
             "p_value": camps.p_value,

@@ -1,11 +1,12 @@
 """Whether a unit has two camps, and how polarised it is, from links that the sides never saw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtr
+from scipy.special import expit, ndtr
 
 from stanceframe import Context, Floats, Interactions, Mask, Split
 from stanceframe.inference import (
@@ -15,7 +16,9 @@ from stanceframe.inference import (
     agreement_with,
     has_third_camp,
     held_out_agreement,
+    inner_pairs,
 )
+from stanceframe.toolkit import mix_seeds
 
 # The share of the units called `two` or `several` that may have no camps.
 _FALSE_DISCOVERIES = 0.02
@@ -26,8 +29,16 @@ _RIVAL, _SEVERAL, _EQUAL = 0.6, 0.75, 0.9
 _RIVAL_ERRORS = 1.5
 # The standard error of the sum of two z-scores that rest on the same links.
 _SUM_ERROR = 1.6
-# The log-odds that a unit has camps, before its links are seen.
-_PRIOR_LOG_ODDS = -2.5
+# The log-odds that a unit has camps before its links are seen, and that if its corpus has some.
+_PRIOR_LOG_ODDS, _PRIOR_LOG_ODDS_AMONG_CAMPS = -2.0, 0.0
+# The mean and the spread of the held-out agreement in units that have camps.
+_USUAL_AGREEMENT, _AGREEMENT_SPREAD = 0.3, 0.2
+# Any talk has this much agreement, from the shape of its trees alone.
+_LEAST_AGREEMENT = 0.01
+# A close call would turn on how the pairs were dealt into folds, so they are dealt again.
+_REDEALS, _CLOSE_Z, _CLOSE_RIVALRY = 5, (0.0, 4.0), (0.45, 1.2)
+# That is for units with so many pairs. To bound the cost, more units raise the fewest.
+_FEWEST_REDEALT, _MOST_REDEALT, _PAIRS_PER_UNIT = 100, 200_000, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +47,13 @@ class Camps:
 
     first: Agreement
     second: Agreement
+    # The first, among speakers whose sides are firm, or NaN. In a sparse tree, votes also put the
+    # popular against their repliers, which this does not confirm.
+    firm: Agreement
     priors: Agreement | None
     has_third: Mask
+    # Whether the builder found camps in some kind of link, here or in the corpus as a whole.
+    is_among_camps: Mask
 
     @classmethod
     def test(cls, interactions: Interactions, split: Split, context: Context) -> Self:
@@ -46,7 +62,10 @@ class Camps:
         tested = learnt if plain is interactions else plain.beyond_chance()
         seeds = interactions.corpus.unit_seeds(context.seed)
         folds: list[Fold] = []
-        first, second = held_out_agreement(learnt, tested, seeds, context, (0, 1), folds=folds)
+        hold_out = partial(
+            held_out_agreement, learnt, tested, ranks=(0, 1), voters=interactions.network
+        )
+        first, second, firm = hold_out(seeds, context, folds=folds)
         # A prior that gives all of a unit one score, as the majority does, draws no divide.
         outside = [
             _if_divided(learnt, each.log_odds) * ~each.is_final[learnt.units]
@@ -54,19 +73,29 @@ class Camps:
             if not each.is_self_taught
         ]
         priors = agreement_with(tested, np.sum(outside, axis=0)) if outside else None
-        return cls(first, second, priors, has_third_camp(learnt, tested, folds, second))
+        has_third = has_third_camp(learnt, tested, folds, second)
+        camps = cls(first, second, firm, priors, has_third, _read_from_data(interactions))
+        is_close = _within(camps.z, _CLOSE_Z) | _within(camps.rivalry, _CLOSE_RIVALRY)
+        fewest = max(_FEWEST_REDEALT, context.units * _PAIRS_PER_UNIT)
+        if not (wanted := is_close & _within(inner_pairs(learnt), (fewest, _MOST_REDEALT))).any():
+            return camps
+        deals = [hold_out(mix_seeds(seeds, n), context, wanted=wanted) for n in range(_REDEALS)]
+        first, second, firm = map(
+            Agreement.averaged, (first, second, firm), zip(*deals, strict=True)
+        )
+        return replace(camps, first=first, second=second, firm=firm)
 
     @property
     def z(self) -> Floats:
         """The better of the links' own z-score, and that of the links and the priors together."""
-        if self.priors is None:
-            return self.first.z
-        return np.maximum(self.first.z, (self.first.z + self.priors.z) / _SUM_ERROR)
+        own = np.minimum(self.first.z, np.where(np.isnan(self.firm.value), np.inf, self.firm.z))
+        return own if self.priors is None else np.maximum(own, (own + self.priors.z) / _SUM_ERROR)
 
     @property
     def p_value(self) -> Floats:
         tests = 1 if self.priors is None else 1 + (self.priors.z != 0)
-        return np.where(np.isnan(self.first.value), np.nan, (ndtr(-self.z) * tests).clip(max=1))
+        z = self.z - _LEAST_AGREEMENT / self.first.error
+        return np.where(np.isnan(self.first.value), np.nan, (ndtr(-z) * tests).clip(max=1))
 
     @property
     def rivalry(self) -> Floats:
@@ -77,7 +106,9 @@ class Camps:
     @property
     def credence(self) -> Floats:
         """The chance that there are camps, and that the first divide is the one that matters."""
-        has_camps = 1 / (1 + np.exp(-_PRIOR_LOG_ODDS - self.z.clip(0) ** 2 / 2))
+        before = np.where(self.is_among_camps, _PRIOR_LOG_ODDS_AMONG_CAMPS, _PRIOR_LOG_ODDS)
+        error = np.fmin(self.first.error, self.priors.error if self.priors else np.nan)
+        has_camps = expit(before + _log_bayes_factor(self.z, error))
         return np.asarray(has_camps * ((_EQUAL - self.rivalry) / (_EQUAL - _RIVAL)).clip(0, 1))
 
     @property
@@ -86,6 +117,25 @@ class Camps:
         is_two = (self.rivalry < _SEVERAL) & ~self.has_third
         choice = np.select([np.isnan(self.first.value), is_two], [0, 1], 2)
         return pl.Series(["too-small", "two", "several"]).gather(choice)
+
+
+def _within(values: Floats, ends: tuple[float, float]) -> Mask:
+    return (ends[0] < values) & (values < ends[1])
+
+
+def _log_bayes_factor(z: Floats, error: Floats) -> Floats:
+    """For camps against none. A precise test that finds nothing counts against; no test gives 0."""
+    error = np.where(np.isfinite(error), error, np.nan)
+    variance = error**2 + _AGREEMENT_SPREAD**2
+    misfit = (z * error - _USUAL_AGREEMENT) ** 2 / variance
+    return np.nan_to_num((z**2 - misfit + np.log(error**2 / variance)) / 2)
+
+
+def _read_from_data(interactions: Interactions) -> Mask:
+    found = np.zeros(interactions.corpus.units.height, np.bool_)
+    if interactions.readings is not None:
+        found[interactions.readings.filter(decided_by="data")["unit"].to_numpy()] = True
+    return found
 
 
 def _if_divided(network: Network, log_odds: Floats) -> Floats:

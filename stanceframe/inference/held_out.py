@@ -30,6 +30,12 @@ FEWEST_PAIRS = 20
 _AMPLE_PAIRS = 50_000
 # The folds train on each other's pairs, which widens the error of their mean by about this much.
 _FOLD_OVERLAP = 1.2
+# Units with so many pairs vote. Smaller ones gain little by it, and larger ones need none.
+_FEWEST_VOTED, _MOST_VOTED = 100, 20_000
+# An axis places hubs well and the rest less so, which rounds of voting mend.
+_VOTING_ROUNDS = 2
+# A leaning is the tanh of this many typical values of the axis, or of this share of a vote.
+_AXIS_GAIN, _VOTE_GAIN = 2.0, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +75,13 @@ class Agreement:
         """The normal score with that chance; 0 if untested."""
         return np.nan_to_num(-ndtri(self.p_value.clip(1e-300, 1 - 1e-16)))
 
+    def averaged(self, others: Sequence["Agreement"]) -> "Agreement":
+        """With a few other deals of the same pairs, in the units that those tested."""
+        parts = np.array([(each.value, each.error, each.freedom) for each in (self, *others)])
+        means = parts.mean(axis=0)
+        value, error, freedom = np.where(np.isnan(means[0]), parts[0], means)
+        return replace(self, value=value, error=error, freedom=freedom)
+
     def reversed(self) -> "Agreement":
         """With every sign turned round."""
         return replace(self, value=-self.value)
@@ -106,19 +119,24 @@ def held_out_agreement(
     ranks: Sequence[int] = (0,),
     wanted: Mask | None = None,
     folds: list[Fold] | None = None,
+    voters: Network | None = None,
 ) -> list[Agreement]:
     """For each rank of axis, how well it predicts the pairs that it was not found from.
 
     The two networks weigh the same links. Rank -1 is the first axis with all signs turned round.
     Each fold is added to `folds`, if given, so that other sides can be tested from its axes.
+    With `voters`, a third such network, partners amend the first axis in units of middling size.
+    One more agreement then comes last: for those units, with speakers weighed by their sureness.
     """
     draws = node_draws(learn_from, unit_seeds)
     training = Residuals.of(learn_from, draws)
     testing = training if test_on is learn_from else Residuals.of(test_on, draws)
     pairs = inner_pairs(learn_from)
     active = (pairs >= FEWEST_PAIRS) & (True if wanted is None else wanted)
-    agreeing, tested = np.zeros((2, len(ranks), learn_from.n_nodes))
+    agreeing, tested = np.zeros((2, len(ranks) + (voters is not None), learn_from.n_nodes))
     leads = np.zeros((FOLDS, learn_from.n_units))
+    voted = np.flatnonzero(active & (pairs >= _FEWEST_VOTED) & (pairs < _MOST_VOTED))
+    votes = Residuals.of(voters, draws) if voters and len(voted) else None
     for fold in context.track("Testing for camps", range(FOLDS)):
         if active.any():
             steps = steps_for(len(ranks) - 1)
@@ -126,6 +144,10 @@ def held_out_agreement(
             if folds is not None:
                 folds.append(Fold(fold, active.copy(), axes, training.colours))
             sides = np.sign(axes)
+            if votes:
+                _vote(votes, test_on.offsets, voted, fold, test_on.strengths, axes[0], sides[0])
+                _score(testing, test_on.offsets, voted, fold, sides[:1], agreeing[-1:], tested[-1:])
+                np.sign(sides[0], out=sides[0])
             leads[fold] = np.abs(test_on.total(sides[0] * test_on.strengths))
             _score(testing, test_on.offsets, np.flatnonzero(active), fold, sides, agreeing, tested)
         active &= pairs < _AMPLE_PAIRS
@@ -166,6 +188,37 @@ def inner_pairs(network: Network) -> Floats:
     """For each unit, about how many pairs of speakers met who each also met someone else."""
     leaves = network.total(network.degrees == 1)
     return np.maximum(network.total(network.degrees) / 2 - leaves, 0)
+
+
+@kernel()
+def _vote(
+    residuals: Residuals,
+    offsets: Ints,
+    units: Ints,
+    fold: int,
+    strengths: Floats,
+    axis: Values,
+    sides: Values,
+) -> None:
+    """Set the `sides` of `units`, between -1 and 1, from an axis and the pairs outside `fold`."""
+    weights, pull = np.empty_like(residuals.weights), np.empty_like(axis)
+    for unit in units:
+        first, stop = offsets[unit], offsets[unit + 1]
+        select(residuals, first, stop, fold, False, weights)
+        total = squares = 0.0
+        for node in range(first, stop):
+            total += strengths[node]
+            squares += strengths[node] * axis[node] ** 2
+        gain = _AXIS_GAIN * np.sqrt(total / squares) if squares else 0.0
+        for node in range(first, stop):
+            sides[node] = np.tanh(gain * axis[node])
+        for _ in range(_VOTING_ROUNDS):
+            multiply_links(residuals, weights, first, stop, sides, pull)
+            subtract_chance(residuals, first, stop, fold, False, sides, pull)
+            for node in range(first, stop):
+                # Chance alone must not place those whose only pairs are held out.
+                if axis[node]:
+                    sides[node] = (sides[node] - np.tanh(_VOTE_GAIN * pull[node])) / 2
 
 
 @kernel()

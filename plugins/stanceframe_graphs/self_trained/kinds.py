@@ -5,7 +5,7 @@ then measure the other kinds, so that a noisy kind gets a weak weight.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -25,6 +25,10 @@ _SIGNS = {"oppose": 1.0, "support": -1.0, "ignore": 0.0}
 # A family shows camps if its agreement is above `_LEAST_AGREEMENT` by enough standard errors. Any
 # talk has a little agreement among allies, from cliques and subthreads.
 _LEAST_AGREEMENT, _CORPUS_ERRORS, _UNIT_ERRORS = 0.08, 2.5, 6.0
+# Above this z-score, both readings are certain, and only their agreement tells them apart.
+_CERTAIN_Z = 10.0
+# To turn a kind's usual reading, it must also show camps within runs of this many posts.
+_STRETCH_POSTS = 30
 # How far a kind's agreement in one unit may be from what was expected, and its greatest size.
 _SPREAD, _MOST_AGREEMENT = 0.3, 0.9
 # A kind that the user or the platform has given a meaning keeps at least this weight.
@@ -84,7 +88,10 @@ class Meanings:
             as_expected, reversed_ = self._test(links, family, wanted, context)
             kept, turned = (_margin(each, errors) for each in (as_expected, reversed_))
             turns = is_open[family].all() & (turned > np.maximum(kept, 0))
-            turns &= reversed_.z > as_expected.z
+            turns &= reversed_.z > np.minimum(as_expected.z, _CERTAIN_Z)
+            if turns.any() and links.table["post"].is_not_null().any():
+                in_stretches = self._test(_in_stretches(links), family, turns, context)[1]
+                turns &= _margin(in_stretches, _CORPUS_ERRORS) > 0
             margins[place] = np.where(turns, turned, kept)
             weights[np.ix_(turns, family)] *= -1
             from_data[np.ix_(margins[place] > 0, family & is_open)] = True
@@ -149,6 +156,18 @@ class Meanings:
             weights[:, kind] = np.where(led[:, kind], taught, weights[:, kind])
             from_data[:, kind] |= (share > 0.5) & np.isnan(self.signs[kind])
         return type(self)(self.kinds, weights, from_data, self.signs)
+
+
+def _in_stretches(links: Interactions) -> Interactions:
+    """With each stretch of a thread as a thread: those who post at one time are not thus allies."""
+    stretch = pl.col("post").rank("dense").over("unit", "thread") // _STRETCH_POSTS
+    number = pl.when(pl.col("thread").is_not_null()).then(
+        pl.struct("thread", stretch).rank("dense")
+    )
+    places = pl.DataFrame(
+        {"unit": links.units, "thread": links.threads, "post": links.table["post"]}
+    )
+    return replace(links, table=links.table.with_columns(places.select(thread=number)))
 
 
 def _usual_weight(kind: str) -> float:

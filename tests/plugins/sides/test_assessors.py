@@ -1,7 +1,11 @@
+import numpy as np
 import polars as pl
 import pytest
 
 from stanceframe import compose, evaluate, synthetic_debates
+from stanceframe.testing.networks import synthetic_network
+from tests import nulls
+from tests.benchmarks.honesty import changes, planted_score
 from tests.debates import column, posts, stem
 
 
@@ -36,7 +40,41 @@ def test_debates_have_two_camps_and_chat_does_not(threads):
 
 def test_confidence_falls_without_camps(threads):
     debates, chat = (threads[each].speakers["confidence"].mean() for each in (0.85, None))
-    assert 0.5 < chat < 0.7 < 0.8 < debates < 1
+    assert 0.5 <= chat < 0.55 < 0.85 < debates < 1
+
+
+def test_a_shuffled_forum_has_no_camps_and_its_intervals_cover_0():
+    result = compose(nulls.shuffled_forum(600))
+    assert (result.units["camps"] == "unclear").sum() > 400
+    assert not result.units["camps"].is_in(["two", "several"]).any()
+    assert (result.units["polarisation_low"] <= 0).mean() >= 0.9
+    assert (result.speakers["confidence"] >= 0.8).mean() < 0.01
+
+
+@pytest.mark.parametrize("hostile", [False, True])
+def test_polarisation_follows_the_planted_strength_whatever_the_size(hostile):
+    strengths = [0.4, 0.6, 0.8]
+    small, large = (
+        [planted_score(speakers, each, hostile, draws) for each in strengths]
+        for speakers, draws in ((200, 3), (2000, 1))
+    )
+    np.testing.assert_allclose(small, large, atol=0.05)
+    np.testing.assert_allclose(large, strengths, atol=0.05)
+
+
+def test_two_divides_of_equal_strength_are_several_and_lower_the_confidence():
+    links = pl.concat(synthetic_network(400, 6000, seed=seed)[0] for seed in (0, 1))
+    result = compose(links)
+    assert result.units["camps"].to_list() == ["several"]
+    assert result.speakers["confidence"].mean() < 0.7
+
+
+@pytest.mark.parametrize("crossing", [0.15, 0.85])
+def test_letters_and_sure_speakers_stay_across_seeds_and_renamings(crossing):
+    found = changes(synthetic_debates(4000, 20, 150, topics=2, crossing=crossing, words=0), 3)
+    assert found["is_two"].all()
+    assert not found["swapped"].any()
+    assert found["moved"].sum() < 0.01 * found["sure"].sum()
 
 
 def test_a_few_replies_are_too_few_for_a_verdict():
@@ -61,3 +99,10 @@ def test_4forums_topics_have_two_camps_and_calibrated_confidence(fourforums):
     found = evaluate(fourforums).calibration.filter(protocol="topic-flip").row(0, named=True)
     assert found["calibration_error"] <= 0.05
     assert found["surer_half"] >= 0.95
+
+
+@pytest.mark.parametrize("name", ["dast-da.csv", "fanchuan.parquet"])
+def test_real_chat_has_no_camps_and_little_confidence(real_data, name):
+    result = compose(real_data / name)
+    assert "two" not in result.units["camps"]
+    assert result.speakers["confidence"].mean() < 0.58
