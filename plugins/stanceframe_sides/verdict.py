@@ -21,7 +21,7 @@ from stanceframe.inference import (
 from stanceframe.toolkit import mix_seeds
 
 # The share of the units called `two` or `several` that may have no camps.
-_FALSE_DISCOVERIES = 0.02
+_FALSE_DISCOVERIES = 0.05
 # A second divide with this share of the first's agreement begins to rival it, makes the verdict
 # `several`, and leaves no ground to prefer the first.
 _RIVAL, _SEVERAL, _EQUAL = 0.6, 0.75, 0.9
@@ -29,8 +29,8 @@ _RIVAL, _SEVERAL, _EQUAL = 0.6, 0.75, 0.9
 _RIVAL_ERRORS = 1.5
 # The standard error of the sum of two z-scores that rest on the same links.
 _SUM_ERROR = 1.6
-# The log-odds that a unit has camps before its links are seen, and that if its corpus has some.
-_PRIOR_LOG_ODDS, _PRIOR_LOG_ODDS_AMONG_CAMPS = -2.0, 0.0
+# The least log-odds that a unit has camps, before its links are seen.
+_LEAST_PRIOR_LOG_ODDS = -2.5
 # The mean and the spread of the held-out agreement in units that have camps.
 _USUAL_AGREEMENT, _AGREEMENT_SPREAD = 0.3, 0.2
 # Any talk has this much agreement, from the shape of its trees alone.
@@ -52,8 +52,7 @@ class Camps:
     firm: Agreement
     priors: Agreement | None
     has_third: Mask
-    # Whether the builder found camps in some kind of link, here or in the corpus as a whole.
-    is_among_camps: Mask
+    prior_log_odds: Floats
 
     @classmethod
     def test(cls, interactions: Interactions, split: Split, context: Context) -> Self:
@@ -74,9 +73,9 @@ class Camps:
         ]
         priors = agreement_with(tested, np.sum(outside, axis=0)) if outside else None
         has_third = has_third_camp(learnt, tested, folds, second)
-        camps = cls(first, second, firm, priors, has_third, _read_from_data(interactions))
+        camps = cls(first, second, firm, priors, has_third, _prior_log_odds(interactions, first, context))
         is_close = _within(camps.z, _CLOSE_Z) | _within(camps.rivalry, _CLOSE_RIVALRY)
-        fewest = max(_FEWEST_REDEALT, context.units * _PAIRS_PER_UNIT)
+        fewest = max(_FEWEST_REDEALT, (context.units or 1) * _PAIRS_PER_UNIT)
         if not (wanted := is_close & _within(inner_pairs(learnt), (fewest, _MOST_REDEALT))).any():
             return camps
         deals = [hold_out(mix_seeds(seeds, n), context, wanted=wanted) for n in range(_REDEALS)]
@@ -106,9 +105,8 @@ class Camps:
     @property
     def credence(self) -> Floats:
         """The chance that there are camps, and that the first divide is the one that matters."""
-        before = np.where(self.is_among_camps, _PRIOR_LOG_ODDS_AMONG_CAMPS, _PRIOR_LOG_ODDS)
         error = np.fmin(self.first.error, self.priors.error if self.priors else np.nan)
-        has_camps = expit(before + _log_bayes_factor(self.z, error))
+        has_camps = expit(self.prior_log_odds + _log_bayes_factor(self.z, error))
         return np.asarray(has_camps * ((_EQUAL - self.rivalry) / (_EQUAL - _RIVAL)).clip(0, 1))
 
     @property
@@ -131,11 +129,13 @@ def _log_bayes_factor(z: Floats, error: Floats) -> Floats:
     return np.nan_to_num((z**2 - misfit + np.log(error**2 / variance)) / 2)
 
 
-def _read_from_data(interactions: Interactions) -> Mask:
-    found = np.zeros(interactions.corpus.units.height, np.bool_)
+def _prior_log_odds(interactions: Interactions, first: Agreement, context: Context) -> Floats:
+    """0 where the builder found camps in the corpus. Else about one unit should have some."""
+    among_units = max(-np.log1p(context.units or 1), _LEAST_PRIOR_LOG_ODDS)
+    log_odds = np.where(np.isnan(first.value), _LEAST_PRIOR_LOG_ODDS, among_units)
     if interactions.readings is not None:
-        found[interactions.readings.filter(decided_by="data")["unit"].to_numpy()] = True
-    return found
+        log_odds[interactions.readings.filter(decided_by="data")["unit"].to_numpy()] = 0
+    return log_odds
 
 
 def _if_divided(network: Network, log_odds: Floats) -> Floats:
@@ -145,9 +145,10 @@ def _if_divided(network: Network, log_odds: Floats) -> Floats:
 
 
 def corrected(units: pl.LazyFrame) -> pl.LazyFrame:
-    """Allow for the number of units tested (Benjamini and Hochberg 1995)."""
+    """Allow for the number of units, which may share speakers (Benjamini and Yekutieli 2001)."""
     p_value = pl.col("p_value")
-    scaled = p_value * p_value.count() / p_value.rank("max")
+    harmonic = (1 / pl.int_range(1, p_value.count() + 1)).sum()
+    scaled = p_value * p_value.count() * harmonic / p_value.rank("max")
     adjusted = scaled.cum_min(reverse=True).over(order_by=p_value.fill_null(2)).clip(0, 1)
     is_chance = p_value > _FALSE_DISCOVERIES
     return units.with_columns(p_value=adjusted.round_sig_figs(3)).with_columns(

@@ -78,7 +78,8 @@ def test_each_pair_is_scored_once_by_sides_that_did_not_see_it(network):
     [found] = held_out_agreement(network, network, SEEDS, Context(), folds=folds)
     for fold in folds:
         held = np.add.outer(fold.colours, fold.colours) % FOLDS == fold.number
-        sides = np.sign(leading_axis(network, ~held))
+        assert abs(np.corrcoef(fold.axes[0], leading_axis(network, ~held))[0, 1]) > 0.999
+        sides = np.sign(fold.axes[0])
         agreeing, times = agreeing - sides @ (residuals(network) * held) @ sides, times + held
     assert np.all(times == 1)
     assert found.value == pytest.approx(agreeing / abs(network.adjacency).sum(), rel=1e-3)

@@ -123,10 +123,10 @@ class Meanings:
         )
 
     def _families(self) -> list[Mask]:
-        """The kinds of known meaning, replies with quotes, and each other kind alone."""
-        is_open, is_response = np.isnan(self.signs), np.isin(self.kinds, _RESPONSES)
-        alone = np.eye(len(self.kinds), dtype=np.bool_)[is_open & ~is_response]
-        return [np.abs(self.signs) == 1, is_open & is_response, *alone]
+        """The two signs of a signed network, replies with quotes, and each other kind alone."""
+        signed = np.isin(self.kinds, ("positive", "negative"))
+        responses = np.isin(self.kinds, _RESPONSES) & np.isnan(self.signs)
+        return [signed, responses, *np.eye(len(self.kinds), dtype=np.bool_)[~signed & ~responses]]
 
     def _only(self, links: Interactions, chosen: Mask) -> Interactions:
         """The links in the `chosen` units and kinds, with their signs."""

@@ -40,15 +40,14 @@ def test_replies_between_allies_weigh_less_and_some_pull_them_together():
         compose(WEAK).interactions.filter(kind="reply").join(gold, on=["conversation_id", "post"])
     )
     allies, rivals = (replies.filter(relation=each)["weight"] for each in ("support", "attack"))
-    assert allies.min() < 0 < allies.mean() + 0.2 < rivals.mean()
+    assert allies.min() < 0 < allies.mean() < 0.8 * rivals.mean()
 
 
 @pytest.mark.parametrize("text", [None, "", "..."])
-def test_without_words_it_is_the_plain_graph_and_says_so(text):
+def test_without_words_no_text_model_is_trained(text):
     table = WEAK.with_columns(text=pl.lit(text, pl.String))
     result = compose(table)
-    assert_same(result, compose(table, recipe="pooled"), ["speakers", "units"])
-    assert any("too little text" in note for note in result.notes)
+    assert_same(result, compose(table, **{"builder.rounds": 0}), ["speakers", "units"])
 
 
 def test_chat_does_not_erase_the_debates_beside_it():

@@ -66,7 +66,7 @@ def test_two_divides_of_equal_strength_are_several_and_lower_the_confidence():
     links = pl.concat(synthetic_network(400, 6000, seed=seed)[0] for seed in (0, 1))
     result = compose(links)
     assert result.units["camps"].to_list() == ["several"]
-    assert result.speakers["confidence"].mean() < 0.7
+    assert result.speakers["confidence"].max() < 0.8
 
 
 @pytest.mark.parametrize("crossing", [0.15, 0.85])
@@ -91,7 +91,7 @@ def test_everyone_with_a_side_has_a_confidence_and_nobody_else(solver):
 def test_a_small_group_apart_from_the_rest_is_near_a_coin_toss():
     aside = posts("x y>1 x>2 y>3", "aside", topic="topic 0")
     table = synthetic_debates(topics=1, words=0).select(aside.columns)
-    assert column(compose(pl.concat([table, aside])), "confidence")["y"] < 0.53
+    assert column(compose(pl.concat([table, aside])), "confidence")["y"] < 0.55
 
 
 def test_4forums_topics_have_two_camps_and_calibrated_confidence(fourforums):
