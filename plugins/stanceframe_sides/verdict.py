@@ -73,7 +73,8 @@ class Camps:
         ]
         priors = agreement_with(tested, np.sum(outside, axis=0)) if outside else None
         has_third = has_third_camp(learnt, tested, folds, second)
-        camps = cls(first, second, firm, priors, has_third, _prior_log_odds(interactions, first, context))
+        expected = _prior_log_odds(interactions, first, context)
+        camps = cls(first, second, firm, priors, has_third, expected)
         is_close = _within(camps.z, _CLOSE_Z) | _within(camps.rivalry, _CLOSE_RIVALRY)
         fewest = max(_FEWEST_REDEALT, (context.units or 1) * _PAIRS_PER_UNIT)
         if not (wanted := is_close & _within(inner_pairs(learnt), (fewest, _MOST_REDEALT))).any():

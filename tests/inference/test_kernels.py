@@ -18,7 +18,7 @@ from stanceframe.inference import (
 )
 from stanceframe.inference.residuals import FOLDS
 
-NODES, LINKS = 40, 500
+NODES, LINKS = 120, 1500
 SEEDS = np.array([7], np.uint64)
 CAMPS = np.resize([1.0, -1.0], NODES)
 

@@ -84,3 +84,21 @@ def test_the_default_halves_stems_errors_on_4forums_and_is_below_it_on_no_topic(
     both = ours.breakdown.join(paper.breakdown, on=["protocol", "level", "subset", "topic"])
     assert both.height == 32
     assert (both["accuracy"] > both["accuracy_right"]).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "floor", "cut"),
+    [
+        ("fourforums", 0.89, {"builder.rounds": 0}),
+        ("congress.parquet", 0.86, {"prior": "majority+words"}),
+        ("congress.parquet", 0.86, {"prior": "history+majority"}),
+        ("iac2-createdebate", 0.77, {"prior": "history+words"}),
+    ],
+    ids=["text model", "history", "words", "majority"],
+)
+def test_real_accuracy_needs_each_part_of_the_default(real_data, name, floor, cut):
+    whole, without = (
+        stanceframe.evaluate(real_data / name, **settings).accuracy("authors", "topic-flip")
+        for settings in ({}, cut)
+    )
+    assert whole >= floor > without
