@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import os
 import sys
 import time
@@ -161,5 +162,22 @@ def progress_bars() -> Iterator[Progress]:
             say(f"{label}: {done:,}" + (f" of {total:,}" if total else ""), stderr=True)
 
     # What a plugin prints as it works must not spoil the JSON on standard output.
-    with nullcontext() if bars.disable else bars, redirect_stdout(sys.stderr):
+    with nullcontext() if bars.disable else bars, redirect_stdout(sys.stderr), _compiling(show):
         yield show
+
+
+@contextmanager
+def _compiling(show: Progress) -> Iterator[None]:
+    """Show that kernels are being compiled, which makes a first run slow."""
+
+    class Shown(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            show(record.getMessage(), 0, None)
+
+    log, handler = logging.getLogger("stanceframe.data.kernels"), Shown()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)

@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+import threading
 from typing import Annotated
 
 import typer
@@ -26,6 +27,8 @@ from stanceframe.cli import (
 from stanceframe.cli.common import say
 from stanceframe.cli.interrupts import unwinding_on_signals
 from stanceframe.errors import StanceframeError
+
+_IMPORT_SECONDS = 3.0
 
 app = typer.Typer(
     help="Find who is on which side of an online debate, and which replies support or attack.",
@@ -67,8 +70,7 @@ def _before_any_command(
 
 
 def main() -> None:
-    # Python's last collections would walk all that Numba has loaded, for a third of a second.
-    atexit.register(gc.freeze)
+    _start_quickly()
     # A pipe on Windows, for one, has an encoding that lacks most of the world's names.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
@@ -80,6 +82,18 @@ def main() -> None:
             raise
         say(f"error: {_explained(error)}", "red", stderr=True)
         sys.exit(getattr(error, "exit_code", 1))
+
+
+def _start_quickly() -> None:
+    """A small run is mostly imports, which make many objects and almost no garbage."""
+    gc.disable()
+    timer = threading.Timer(_IMPORT_SECONDS, gc.enable)
+    timer.daemon = True
+    timer.start()
+    # Python's last collections would walk all that Numba has loaded, for a third of a second.
+    atexit.register(gc.freeze)
+    # Idle threads of OpenBLAS spin for 2 to this power of cycles, on cores that have other work.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
 
 def _explained(error: Exception) -> str:

@@ -1,12 +1,16 @@
 """Compile numeric loops with Numba."""
 
 import inspect
+import logging
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import numba
 import xxhash
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
@@ -21,13 +25,27 @@ def kernel(**options: Any) -> Callable[[FunctionT], FunctionT]:
     def compile_lazily(function: FunctionT) -> FunctionT:
         # Numba names a cache file after the function, so other imports get another file.
         function.__qualname__ += f"_{_digest_of_imports(function)}"
-        try:
-            return cast(FunctionT, numba.njit(cache=True, **options)(function))
-        except RuntimeError:
-            # Neither the install nor the user's cache folder is writable.
-            return cast(FunctionT, numba.njit(**options)(function))
+        compiled = numba.njit(**options)(function)
+        # Raised where neither the install nor the user's cache folder is writable.
+        with suppress(RuntimeError):
+            compiled._cache = _QuickCache(function)
+        return cast(FunctionT, compiled)
 
     return compile_lazily
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, less its set-up of the whole compiler, which compiled code does not need."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # These two define the symbols that compiled code may link to.
+        rtsys.initialize(context)
+        import_module("numba.cpython.hashing")
+        with suppress(OSError):
+            if (loaded := self._load_overload(signature, context)) is not None:
+                return loaded
+        logging.getLogger(__name__).info("Compiling, on first use only")
+        return super().load_overload(signature, context)
 
 
 def _digest_of_imports(function: Callable[..., Any]) -> str:

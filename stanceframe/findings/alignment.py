@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from scipy.special import chdtr, chndtrinc, ndtri
 
@@ -158,6 +157,8 @@ def _cramers_v(counts: Floats) -> Floats:
 
 def _best_pairing(counts: Floats) -> str:
     """Such as "A=C B=A": the sides of one unit, each with the side of the other that it is."""
+    from scipy.optimize import linear_sum_assignment
+
     rows, columns = linear_sum_assignment(counts, maximize=True)
     return " ".join(
         f"{SIDE_NAMES[row]}={SIDE_NAMES[column]}"
