@@ -2,6 +2,7 @@ from .api.edges import matrix_links as matrix_links
 from .data.arrays import mix_seeds as mix_seeds
 from .data.arrays import offsets_of as offsets_of
 from .data.cones import cone_distances as cone_distances
+from .data.connected import component_labels as component_labels
 from .data.stances import stance_sign as stance_sign
 from .ingest.small_tables import read_table as read_table
 from .ingest.speakers import is_placeholder as is_placeholder

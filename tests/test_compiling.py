@@ -1,4 +1,5 @@
 import importlib
+import subprocess
 import sys
 
 import pytest
@@ -48,3 +49,24 @@ def test_the_cache_lasts_until_something_that_was_compiled_in_changes(install):
     assert same() == 6 and same.stats.cache_hits
     assert install(20, 5)() == 25
     assert install(20, 700)() == 720
+
+
+LINKED = """
+import sys
+import numpy as np
+from stanceframe import kernel
+
+@kernel()
+def linked(text):
+    np.random.seed(1)
+    return hash(text), np.random.random(), np.dot(np.ones(3), np.ones(3))
+
+assert linked("a") == (hash("a"), np.random.RandomState(1).random(), 3)
+print(len(linked.stats.cache_hits), "numba.np.polynomial.polynomial_core" in sys.modules)
+"""
+
+
+def test_a_new_process_runs_cached_code_without_setting_up_the_compiler(tmp_path):
+    (script := tmp_path / "linked.py").write_text(LINKED)
+    runs = [subprocess.check_output([sys.executable, script], text=True) for _ in range(2)]
+    assert [run.split() for run in runs] == [["0", "True"], ["1", "False"]]

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array, diags_array
-from scipy.sparse.csgraph import connected_components
 
 from stanceframe.data.arrays import (
     Floats,
@@ -24,6 +23,7 @@ from stanceframe.data.arrays import (
     offsets_of,
     read_only,
 )
+from stanceframe.data.connected import component_labels
 from stanceframe.data.kernels import kernel
 from stanceframe.data.network import row_sizes, sum_by, summed
 
@@ -249,7 +249,7 @@ def _connected_parts(matrix: csr_array, units: Ints, masses: csr_array | None) -
     labels = np.arange(matrix.shape[0])
     has_mass = np.zeros(len(labels), np.bool_) if masses is None else np.diff(masses.indptr) > 0
     if np.any(np.diff(matrix.indptr)[~has_mass]):
-        labels = connected_components(matrix, connection="strong")[1]
+        labels = component_labels(matrix)
     first_nodes = np.full(len(labels), len(labels))
     np.minimum.at(first_nodes, labels, np.arange(len(labels)))
     if (massive := np.flatnonzero(has_mass)).size:

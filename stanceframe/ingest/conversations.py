@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 import polars as pl
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from stanceframe.data.arrays import Ints
+from stanceframe.data.connected import component_labels
 from stanceframe.ingest.arranging import ROOT_MARKS
 from stanceframe.ingest.repeats import refuse_blank
 from stanceframe.ingest.units import WHOLE_INPUT
@@ -32,7 +32,7 @@ def with_conversations(table: pl.LazyFrame) -> pl.LazyFrame:
     is_answer[ends[0]] = True
     ends = np.hstack([ends, _siblings(table, ids)])
     joins = coo_array((np.ones(ends.shape[1], np.bool_), tuple(ends)), shape=(posts.height,) * 2)
-    posts = posts.with_columns(part=connected_components(joins, directed=False)[1])
+    posts = posts.with_columns(part=component_labels(joins.tocsr()))
     roots = posts.filter(~is_answer).group_by("part").agg(root=pl.col("id").min())
     names = posts.join(roots, on="part", how="left").select(
         "id", conversation_id=pl.coalesce("root", pl.col("id").min().over("part"))

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
 from stanceframe.data.arrays import Ints, Sides
 from stanceframe.data.graph import Graph
@@ -13,6 +12,8 @@ def align_pieces(graph: Graph, core_nodes: Ints, pieces: Ints, placed: Sides) ->
 
     The solver sees no edge between two pieces, so their relative sides are arbitrary.
     """
+    from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
+
     blocks = np.arange(graph.n_nodes)
     has_side = placed[core_nodes] != 0
     _, firsts, numbers = np.unique(pieces[has_side], return_index=True, return_inverse=True)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from stanceframe.config.composition import Choice, Composition
 from stanceframe.data.arrays import Floats, Mask, Sides
+from stanceframe.data.connected import component_labels
 from stanceframe.data.graph import Graph
 from stanceframe.data.interactions import Interactions
 from stanceframe.data.outcomes import Solution, Split
@@ -103,8 +103,8 @@ def _aligned(graph: Graph, in_core: Mask, core: Graph, placed: Sides) -> Sides:
     if not by_edges.any():
         return placed
     joined = core.subgraph(by_edges)
-    count, pieces = connected_components(joined.to_scipy(), connection="strong")
-    if count == joined.n_parts:
+    pieces = component_labels(joined.to_scipy())
+    if pieces.max() + 1 == joined.n_parts:
         return placed
     keep = graph.sum_by_part(by_edges, np.flatnonzero(in_core))[graph.part_of] > 0
     aligned = placed.copy()

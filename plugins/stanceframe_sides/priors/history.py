@@ -6,11 +6,10 @@ from typing import Self
 import numpy as np
 import polars as pl
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from stanceframe import Context, Corpus, Floats, Interactions, Ints, Prior, PriorScores, Sides
 from stanceframe.inference import Chance, Network, find_axes, summed
-from stanceframe.toolkit import offsets_of
+from stanceframe.toolkit import component_labels, offsets_of
 
 # A leaning is shrunk as if the speaker also had this many ordinary links that point nowhere.
 _NEUTRAL_LINKS = 8
@@ -120,7 +119,7 @@ def _numbered(links: pl.DataFrame) -> tuple[pl.Series, Ints, Ints, Ints]:
     ends = pl.concat([links["source"], links["target"]])
     people, numbers = ends.unique(maintain_order=True), _dense(ends).reshape(2, -1)
     joins = coo_array((np.ones(links.height, np.bool_), tuple(numbers)), (len(people),) * 2)
-    communities = connected_components(joins, directed=False)[1]
+    communities = component_labels(joins.tocsr())
     order = np.argsort(communities, kind="stable")
     sources, targets = np.argsort(order)[numbers]
     return people.gather(order), sources, targets, offsets_of(np.bincount(communities))

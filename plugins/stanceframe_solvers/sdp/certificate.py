@@ -7,7 +7,6 @@ of shifts, until a Cholesky factorisation runs to its end: a proof, as no eigenv
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg.lapack import dpotrf
 from scipy.sparse import csr_array, diags_array
 
 from stanceframe import Context, Floats, Ints, Mask, Vectors, kernel
@@ -157,6 +156,8 @@ def _is_positive_definite(matrix: csr_array, dense_limit: int) -> bool:
         raise _TooDenseError
     if size == 0:
         return True
+    from scipy.linalg.lapack import dpotrf
+
     factor, failed = dpotrf(matrix.toarray().T, lower=True, clean=False, overwrite_a=True)
     return not failed and bool(np.isfinite(factor.diagonal()).all())
 
