@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,21 +55,36 @@ def write_run(result: Result, folder: Path, format: str, report: bool, suggest: 
         for name in result.tables:
             schema = result.scan(name).collect_schema()
             fits_csv = not any(kind.is_nested() or kind == pl.Binary for kind in schema.values())
-            files[name] = staging / _table_file(name, format if fits_csv else "parquet")
-            if files[name].suffix == ".csv":
+            file = staging / _table_file(name, format if fits_csv else "parquet")
+            if file.suffix == ".csv":
                 columns[name] = {column: str(kind) for column, kind in schema.items()}
-            write_table(result.scan(name), files[name])
-        if may_suggest and (suggestions := result.suggestions(suggest)).height:
-            write_table(suggestions, staging / SEEDS)
-        methods = result.methods()
-        (staging / METHODS).write_text(methods.text, encoding="utf-8")
-        (staging / REFERENCES).write_text(methods.bibtex, encoding="utf-8")
-        if report:
-            from stanceframe.report.page import report_page
+            files[file] = result.scan(name)
+        with _writing_meanwhile(files):
+            if may_suggest and (suggestions := result.suggestions(suggest)).height:
+                write_table(suggestions, staging / SEEDS)
+            methods = result.methods()
+            (staging / METHODS).write_text(methods.text, encoding="utf-8")
+            (staging / REFERENCES).write_text(methods.bibtex, encoding="utf-8")
+            if report:
+                from stanceframe.report.page import report_page
 
-            (staging / REPORT).write_text(report_page(result, suggest=suggest), encoding="utf-8")
+                page = report_page(result, suggest=suggest)
+                (staging / REPORT).write_text(page, encoding="utf-8")
         written = sorted(each.name for each in staging.iterdir())
     return [*written, RECORD]
+
+
+@contextmanager
+def _writing_meanwhile(files: dict[Path, pl.LazyFrame]) -> Iterator[None]:
+    """Write tables in the background, as the report leaves all cores but one idle."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        writes = [pool.submit(write_table, table, path) for path, table in files.items()]
+        yield
+        for write in writes:
+            write.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def read_run(folder: Path) -> tuple[dict[str, pl.LazyFrame], dict[str, Any]]:

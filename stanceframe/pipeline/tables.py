@@ -19,6 +19,8 @@ from stanceframe.pipeline.stages import Outcome
 _PLACEMENT = ("group", "side", "stance", "confidence")
 # Weights keep about 12 digits, so later ones are noise.
 _DIGITS = 11
+# More than any row number.
+_ROWS = 2**32
 _TABLE_NAME, _RESERVED_NAMES = re.compile("[a-z][a-z0-9_]*"), ("answers", "seeds")
 _ORIGINS = "core", "propagated", "prior", "unplaced", "isolated"
 
@@ -84,6 +86,8 @@ def unit_table(outcome: Outcome) -> pl.DataFrame:
     camps = split.camps
 
     def total(units: Any, values: Any = None) -> Floats:
+        if corpus.units.height == 1 and values is None:
+            return np.array([len(units)], np.float64)
         return np.bincount(units, values, corpus.units.height).astype(np.float64)
 
     def count(units: Any) -> pl.Series:
@@ -96,7 +100,7 @@ def unit_table(outcome: Outcome) -> pl.DataFrame:
         unit="name",
         title="title",
         topic="topic",
-        conversations=count(corpus.posts.select("unit", "thread").unique()["unit"].to_numpy()),
+        conversations=count(_thread_units(corpus)),
         posts=count(corpus.posts["unit"].to_numpy()),
         speakers=count(speaker_units),
         **{
@@ -120,6 +124,12 @@ def unit_table(outcome: Outcome) -> pl.DataFrame:
         .otherwise(pl.lit("solved"))
     )
     return _with_columns(units.with_columns(status=status), outcome.assessment.units)
+
+
+def _thread_units(corpus: Corpus) -> np.ndarray[Any, Any]:
+    """The unit of each thread, or of each part of one. One number is far faster than a pair."""
+    pairs = corpus.posts["unit"].cast(pl.Int64) * _ROWS + corpus.posts["thread"]
+    return (pairs.unique() // _ROWS).to_numpy()
 
 
 def _group_units(corpus: Corpus, split: Split) -> np.ndarray[Any, Any]:
@@ -156,17 +166,32 @@ def _embedding_table(speakers: pl.DataFrame, split: Split) -> pl.DataFrame:
 
 def _interaction_table(interactions: Interactions, speakers: pl.DataFrame) -> pl.DataFrame:
     # Links in no post come last in a batch. In order of unit, the cut into batches does not show.
-    if np.any(np.diff(interactions.units) < 0):
+    if interactions.corpus.units.height > 1 and np.any(np.diff(interactions.units) < 0):
         order = np.argsort(interactions.units, kind="stable")
         interactions = Interactions(interactions.corpus, interactions.table[order])
     corpus, table = interactions.corpus, interactions.table
     return table.select(
-        unit=speakers["unit"].gather(table["source"]),
-        conversation_id=corpus.conversation_ids.gather(interactions.threads),
-        post=corpus.posts["id"].gather(table["post"]),
+        unit=_names_at(corpus.units["name"], pl.Series(interactions.units)),
+        conversation_id=_names_at(corpus.conversation_ids, interactions.threads),
+        post=_names_at(corpus.posts["id"], table["post"]),
         source=speakers["speaker"].gather(table["source"]),
         target=speakers["speaker"].gather(table["target"]),
-        kind=pl.col("kind").cast(pl.String),
+        kind=_kind_names(table["kind"]),
         weight=pl.col("weight").cast(pl.Float64),
         count=pl.col("count").cast(pl.Float64) if "count" in table.columns else 1.0,
     )
+
+
+def _names_at(names: pl.Series, rows: pl.Series) -> pl.Series | pl.Expr:
+    """Where all are the same, a literal, which Polars stores once and not at 16 bytes a row."""
+    if rows.null_count() == len(rows):
+        return pl.lit(None, pl.String)
+    if not rows.has_nulls() and rows.min() == rows.max():
+        return pl.lit(names[rows[0]], pl.String)
+    return names.gather(rows)
+
+
+def _kind_names(kinds: pl.Series) -> pl.Series | pl.Expr:
+    if isinstance(kinds.dtype, pl.Enum):
+        return _names_at(kinds.dtype.categories, kinds.to_physical())
+    return kinds.cast(pl.String)
