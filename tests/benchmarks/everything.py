@@ -13,18 +13,33 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+import polars as pl
+
 import stanceframe
+from stanceframe.testing.networks import synthetic_network
 from tests.benchmarks.harness import command, print_head, print_row, python
 from tests.benchmarks.samples import WRITERS
 
 _POSTS_A_THREAD = 50
 _WARM_UP_POSTS = 50
+# A network has ten links for each post of the other samples, and a speaker for each.
+_LINKS_A_POST = 10
+_LABELLED_SHARE = 0.1
+_DAYS = 120
 # Components that users give less data, and by what factor.
 _SLOWER = {"sdp-picos": 50, "sdp-cvxpy": 10, "syntactic": 25, "encoder": 50, "nli": 50}
+_PLAIN = {"builder": "reply-quote", "scope": "conversation", "prior": "none", "assessor": "cone"}
 _OPTIONS = {
     "signed": {"builder.model": "{model}"},
+    "scores": {"prior.scores.file": "{scores}"},
+    "seeds": {"prior.seeds.file": "{labels}"},
     "metadata": {"features.metadata.columns": "topic"},
 }
+# The input of components that do not take the plain table of posts.
+_INPUTS = {"edges": "graph", "discovered": "untitled"} | {name: name for name in WRITERS}
+# It needs a language model, and has a benchmark of its own.
+_LEFT_OUT = {"llm"}
 _CALL = """
 import sys, time, stanceframe
 for code in sys.argv[1:]:
@@ -67,29 +82,50 @@ class Samples:
             path.mkdir()
             return WRITERS[name](self.posts, path)
         if name == "run":
-            stanceframe.compose(self.posts).save(path, report=False)
+            stanceframe.compose(self["posts"]).save(path, report=False)
         elif name == "model":
             stanceframe.relations.train(self.posts, language="en").save(path)
         elif name == "graph":
             edges = stanceframe.compose(self.posts, recipe="pooled").interactions
             edges.select("source", "target", "weight").write_csv(path := path.with_suffix(".csv"))
         else:
-            self.posts.write_parquet(path := path.with_suffix(".parquet"))
+            self._table(name).write_parquet(path := path.with_suffix(".parquet"))
         return path
+
+    def _table(self, name):
+        size, time = self.posts.height, pl.col("timestamp")
+        gold = self.posts.select("topic", "speaker", "stance").unique(maintain_order=True)
+        match name:
+            case "posts":
+                return self.posts
+            case "untitled":
+                return self.posts.drop("topic")
+            case "dated":
+                days = (time.rank("ordinal") * _DAYS // size).cast(int)
+                return self.posts.with_columns(time + pl.duration(days=days))
+            case "links" | "three_camps":
+                camps = (1, 1) if name == "links" else (1, 1, 1)
+                return synthetic_network(size, _LINKS_A_POST * size, camps, seed=size)[0]
+            case "gold":
+                return gold
+            case "labels":
+                return gold.sample(fraction=_LABELLED_SHARE, seed=size)
+            case "scores":
+                noise = np.random.default_rng(size).normal(size=gold.height)
+                signs = pl.when(stance="pro").then(1).otherwise(-1)
+                return gold.select("topic", "speaker", score=signs + pl.Series(noise))
+        raise KeyError(name)
 
 
 def _component_case(slot, name):
     settings = {slot: name} | _OPTIONS.get(name, {})
-    source = f"{{{name}}}" if slot == "reader" and name in WRITERS else "{posts}"
+    source = f"{{{_INPUTS.get(name, 'posts')}}}"
     if slot == "features":
         settings["language"] = "en"
         cli, call = "relations train --out {out}", "relations.train"
     else:
-        settings = {
-            "builder": "reply-quote",
-            "scope": "conversation",
-            "assessor": "cone",
-        } | settings
+        # Priors and scopes are timed within the default, and the rest with little around them.
+        settings = settings if slot in ("prior", "scope") else _PLAIN | settings
         cli, call = "compose", "compose"
     typed = " ".join(f"{key}={value}" for key, value in settings.items())
     given = ", ".join(f"{key.replace('.', '__')}='{value}'" for key, value in settings.items())
@@ -102,9 +138,10 @@ def _component_case(slot, name):
 
 
 def cases():
-    for slot in ("reader", "builder", "solver", "rounder", "features"):
+    for slot in ("reader", "scope", "builder", "prior", "solver", "rounder", "features"):
         for descriptor in stanceframe.installed().in_slot(slot):
-            yield _component_case(slot, descriptor.name)
+            if descriptor.name not in _LEFT_OUT:
+                yield _component_case(slot, descriptor.name)
     yield from (
         Case(
             "compose --no-report",
@@ -114,7 +151,24 @@ def cases():
         Case(
             "compose with report", "compose {posts} --out {out}", "compose('{posts}').save('{out}')"
         ),
+        Case("compose links", "compose {links}", "compose('{links}')"),
+        Case("sides=3", "compose {three_camps} sides=3", "compose('{three_camps}', sides=3)"),
+        Case(
+            "sides=auto",
+            "compose {three_camps} sides=auto",
+            "compose('{three_camps}', sides='auto')",
+        ),
+        Case(
+            "--labels", "compose {posts} --labels {labels}", "compose('{posts}', labels='{labels}')"
+        ),
+        Case("--every", "compose {dated} --every month", "compose('{dated}', every='month')"),
+        Case("join", "join {run} {out}.parquet", "load('{run}').join().write_parquet('{out}')"),
         Case("evaluate", "evaluate {posts}", "evaluate('{posts}')"),
+        Case(
+            "evaluate --gold",
+            "evaluate {posts} --gold {gold}",
+            "evaluate('{posts}', gold='{gold}')",
+        ),
         Case("inspect", "inspect {posts}", "inspect('{posts}')"),
         Case(
             "ablate",
@@ -159,6 +213,7 @@ def main():
     arguments = parser.parse_args()
     columns = "CLI", "Python", "CLI at 10x", "Python at 10x", "CLI, MB", "Python, MB"
     print_head("Seconds, and peak memory at ten times the size", "case", "posts", *columns)
+    failed = []
     with tempfile.TemporaryDirectory() as folder:
         samples = cache(lambda size: Samples(folder, size))
         for case in cases():
@@ -168,6 +223,9 @@ def main():
                     print_row(f"`{case.name}`", usual, *measure(case, samples, usual))
                 except RuntimeError as error:
                     print_row(f"`{case.name}`", usual, str(error).strip().splitlines()[-1])
+                    failed.append(case.name)
+    if failed:
+        raise SystemExit(f"failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

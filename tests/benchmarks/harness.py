@@ -12,7 +12,7 @@ _LAUNCHER = """
 import os, sys, time
 started = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(f"\\n{time.perf_counter() - started} {usage.ru_maxrss}")
+print(f"\\n{time.perf_counter() - started} {usage.ru_utime + usage.ru_stime} {usage.ru_maxrss}")
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 _RSS_PER_MEGABYTE = 1e6 if sys.platform == "darwin" else 1e6 / 1024
@@ -23,6 +23,7 @@ class Process:
     seconds: float
     megabytes: float
     out: str
+    cpu_seconds: float
 
 
 def python(*arguments, **environment):
@@ -32,8 +33,8 @@ def python(*arguments, **environment):
     if done.returncode:
         raise RuntimeError(f"{arguments} failed:\n{done.stderr}")
     out, _, usage = done.stdout.rstrip().rpartition("\n")
-    seconds, peak = map(float, usage.split())
-    return Process(seconds, peak / _RSS_PER_MEGABYTE, out)
+    seconds, cpu_seconds, peak = map(float, usage.split())
+    return Process(seconds, peak / _RSS_PER_MEGABYTE, out, cpu_seconds)
 
 
 def command(*arguments, **environment):
