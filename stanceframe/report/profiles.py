@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -109,6 +110,9 @@ def _profiles(view: View, units: pl.DataFrame, texts: pl.DataFrame) -> dict[str,
     posts = (
         _with_writers(texts, members).partition_by("place", as_dict=True) if texts.height else {}
     )
+    names = (members.filter(place=place)["label"] for (place,) in posts)
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        words_of = dict(zip(posts, pool.map(_words_of_sides, posts.values(), names), strict=True))
     openings = dict(texts.unique("unit", keep="first").select("unit", "text").rows())
     sides = view.sides.rows_by_key("place", named=True)
     profiles = {}
@@ -116,8 +120,7 @@ def _profiles(view: View, units: pl.DataFrame, texts: pl.DataFrame) -> dict[str,
     is_named = pl.col("title").is_not_null() | pl.col("topic").eq_missing(pl.col("unit"))
     needs_opening = ~is_named & (pl.col("conversations") == 1)
     for place, unit, is_opened in units.select("place", "unit", needs_opening).rows():
-        own = posts.get((place,))
-        words = {} if own is None else _words_of_sides(own, members.filter(place=place)["label"])
+        words = words_of.get((place,), {})
         opening = openings.get(unit, "") if is_opened else ""
         profiles[unit] = UnitProfile(
             [

@@ -1,7 +1,6 @@
 """Find the words and phrases that tell a side from the rest, in any script, with no word list."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -47,21 +46,22 @@ class Terms:
     early: Mask
     firsts: Ints
     lasts: Ints
-    words: Words
+    spellings: pl.Series
+    unspaced: Mask
 
     @classmethod
     def of(cls, texts: pl.Series, names: pl.Series) -> Self:
         """The terms of the start of each text, less speakers' `names`."""
         words = Words.of(texts.str.head(READ_CHARACTERS), readable=True)
         spellings, tokens, rows = words.spellings, words.numbers, words.rows
-        least = max(2, len(texts) // _POSTS_A_USE)
+        unspaced, least = words.unspaced, max(2, len(texts) // _POSTS_A_USE)
         # What has an underscore is a handle or a forum's code for a smiley.
         is_name = spellings.is_in(names.str.to_lowercase().implode())
         is_word = (spellings.str.contains(r"^#?\d*\p{L}[^_]*$") & ~is_name).to_numpy()
         is_word = is_word & (np.bincount(tokens, minlength=len(spellings)) >= least)
-        stands_alone = is_word & ~words.unspaced & (spellings.str.len_chars() > 1).to_numpy()
+        stands_alone = is_word & ~unspaced & (spellings.str.len_chars() > 1).to_numpy()
         # A phrase joins two words that both have spaces round them, or two characters that do not.
-        kinds = (is_word * (1 + words.unspaced.astype(np.int8)))[tokens]
+        kinds = (is_word * (1 + unspaced.astype(np.int8)))[tokens]
         joined = (kinds[1:] == kinds[:-1]) & (rows[1:] == rows[:-1]) & (tokens[1:] != tokens[:-1])
         alone, pairs = (
             np.flatnonzero(stands_alone[tokens]),
@@ -79,18 +79,13 @@ class Terms:
         kept, counts = np.repeat(counts >= least, counts), counts[counts >= least]
         firsts, lasts = np.divmod(codes[kept][np.cumsum(counts) - 1], max(1, len(spellings)))
         numbers = np.repeat(np.arange(len(counts)), counts)
-        return cls(numbers, rows[kept], keys[kept] % 2 == 0, firsts, lasts, words)
+        return cls(numbers, rows[kept], keys[kept] % 2 == 0, firsts, lasts, spellings, unspaced)
 
     def spell(self, term: int) -> list[str]:
         """The term's one or two words. In a script without spaces, two characters are one word."""
-        first, last = self.firsts[term], self.lasts[term]
-        spellings, unspaced = self._vocabulary
-        spelt = [spellings[first], spellings[last]][: 1 + (first != last)]
-        return ["".join(spelt)] if unspaced[first] else spelt
-
-    @cached_property
-    def _vocabulary(self) -> tuple[list[str], Mask]:
-        return self.words.spellings.to_list(), self.words.unspaced
+        first, last = int(self.firsts[term]), int(self.lasts[term])
+        spelt = [self.spellings[first], self.spellings[last]][: 1 + (first != last)]
+        return ["".join(spelt)] if self.unspaced[first] else spelt
 
 
 def leanings(terms: Terms, writers: Ints, on_side: Mask) -> tuple[Floats, Floats]:
@@ -179,7 +174,7 @@ def _reuse(terms: Terms, speakers: Ints, shares: Floats) -> Floats:
 
 def _content(terms: Terms, shares: Floats, reuse: Floats) -> Floats:
     """Less than 1 for function words, which are short, or common and not reused."""
-    content = (terms.words.spellings.str.len_bytes().to_numpy() / _FULL_WORD_BYTES).clip(0, 1)
+    content = (terms.spellings.str.len_bytes().to_numpy() / _FULL_WORD_BYTES).clip(0, 1)
     is_function = (shares > _COMMON_SHARE) & (reuse < _FUNCTION_WORD_REUSE)
     content[terms.firsts[is_function & (terms.firsts == terms.lasts)]] *= _LEAST_CONTENT
     return np.asarray(np.sqrt(content[terms.firsts] * content[terms.lasts]))

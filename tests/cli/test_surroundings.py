@@ -48,9 +48,12 @@ def test_a_signal_in_code_that_polars_calls_is_a_plain_interrupt(
         return make_frame(frame)
 
     def write_table(table, path):
+        # The other tables are written in the background, where no signal is handled.
+        if path.name != run_folder.SEEDS:
+            return
         monkeypatch.setattr(pl.DataFrame, "_from_pydf", signalled)
         try:
-            table.sink_csv(path)
+            table.lazy().sink_csv(path)
         finally:
             raised.append(type(sys.exception()))
 
