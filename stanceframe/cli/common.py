@@ -159,7 +159,8 @@ def progress_bars() -> Iterator[Progress]:
         bars.update(tasks[label], completed=done, total=total, visible=done != total)
         if bars.disable and done != total and time.monotonic() - logged > _LOG_SECONDS:
             logged = time.monotonic()
-            say(f"{label}: {done:,}" + (f" of {total:,}" if total else ""), stderr=True)
+            share = f": {done:,} of {total:,}" if total else f": {done:,}" * bool(done)
+            say(label + share, stderr=True)
 
     # What a plugin prints as it works must not spoil the JSON on standard output.
     with nullcontext() if bars.disable else bars, redirect_stdout(sys.stderr), _compiling(show):

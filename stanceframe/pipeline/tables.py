@@ -73,8 +73,8 @@ def speaker_table(outcome: Outcome) -> pl.DataFrame:
         origin=pl.Series(_ORIGINS).gather(origins),
         posts="posts",
     )
-    masks = [labels.given, *(each.scores.fixed for each in split.priors)]
-    masks = [each for each in masks if each is not None]
+    offered = [labels.given, *(each.scores.fixed for each in split.priors)]
+    masks = [each for each in offered if each is not None]
     given = {"given": np.any(masks, axis=0)} if masks else {}
     return _with_columns(speakers, outcome.assessment.speakers | given)
 
