@@ -54,8 +54,8 @@ class History(Prior):
         network = Network(summed(*ends), offsets, Chance.undirected(*ends, blocks))
         seeds = np.full(network.n_units, context.seed, np.uint64)
         sides = np.tanh(find_axes(network, seeds, context, 2)[:, 0])
-        # The best-connected people decide which end is positive, whatever the seed.
-        sides *= np.where(network.total(sides * network.degrees**2.0) < 0, -1, 1)[network.units]
+        # The hubs decide which end is positive. Under a lower power, allies would tie by design.
+        sides *= np.where(network.total(sides * network.degrees**4.0) < 0, -1, 1)[network.units]
         pulls, strengths = _pulls(sides, sources, targets, weights, blocks)
         fitted = copy(self)
         fitted._people = pl.DataFrame(
