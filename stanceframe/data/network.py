@@ -15,6 +15,7 @@ from stanceframe.errors import InputError
 
 Numbers = NDArray[np.integer[Any]]
 
+_MANY_VALUES = 1 << 20
 _FITTING_STEPS = 30
 # The fit stops once no speaker's expected share changes by more than this.
 _FITTING_TOLERANCE = 1e-3
@@ -134,7 +135,7 @@ def row_sizes(matrix: csr_array) -> tuple[Floats, Floats]:
 
 def sum_by(groups: Numbers, values: Floats | None, size: int) -> Floats:
     """`np.bincount`, which is slow where all are in one group, as a large network's links are."""
-    if len(groups) and groups[0] == groups[-1] and groups.min() == groups.max():
+    if len(groups) > _MANY_VALUES and groups[0] == groups[-1] and groups.min() == groups.max():
         totals = np.zeros(size)
         totals[groups[0]] = len(groups) if values is None else np.sum(values)
         return totals

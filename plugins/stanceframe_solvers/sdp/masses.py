@@ -1,6 +1,7 @@
 """The Mixing method on graphs with masses, whose dense term is kept as one sum for each block.
 
-Every node then feels every other, so none can be eliminated, and no bound is proved.
+Every node then feels every other, so none can be eliminated, and no bound is proved. A large
+graph that is solved loosely comes here too, since eliminating would cost more than its few sweeps.
 """
 
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from stanceframe import Context, Floats, Graph, Ints, Solution, kernel
+from stanceframe import Context, Floats, Graph, Ints, Mask, Solution, kernel
 from stanceframe.toolkit import mix_seeds
 from stanceframe_solvers.sdp.sweeps import LOOKAHEAD
 from stanceframe_solvers.simd import (
@@ -27,8 +28,7 @@ from stanceframe_solvers.simd import (
 
 # Camps of allies take few dimensions, and each one more costs memory traffic.
 _RANK = 8
-# On a part with more entries than this, the sides settle long before the objective does.
-_GIANT_ENTRIES, _GIANT_RANK, _GIANT_TOLERANCE = 1 << 21, 4, 2e-3
+_QUICK_RANK, _QUICK_TOLERANCE = 4, 2e-3
 _LEAST_TOLERANCE = 1e-7
 
 
@@ -45,15 +45,17 @@ class _Problem(NamedTuple):
 
 
 def solve_with_masses(
-    graph: Graph, rank: int | None, tolerance: float, max_sweeps: int, context: Context
+    graph: Graph,
+    is_quick: Mask,
+    rank: int | None,
+    tolerance: float,
+    max_sweeps: int,
+    context: Context,
 ) -> Solution:
-    masses, is_giant = (
-        csr_array(graph.masses),
-        np.diff(graph.indptr[graph.offsets]) > _GIANT_ENTRIES,
-    )
-    ranks = np.where(is_giant, _GIANT_RANK, _RANK) if rank is None else np.full(graph.n_parts, rank)
-    tolerances = np.maximum(tolerance, np.where(is_giant, _GIANT_TOLERANCE, _LEAST_TOLERANCE))
-    width = max(1 << int(ranks.max() - 1).bit_length(), _GIANT_RANK)
+    masses = csr_array((graph.n_nodes, 1)) if graph.masses is None else graph.masses
+    ranks = np.where(is_quick, _QUICK_RANK, _RANK) if rank is None else np.full(graph.n_parts, rank)
+    tolerances = np.maximum(tolerance, np.where(is_quick, _QUICK_TOLERANCE, _LEAST_TOLERANCE))
+    width = max(1 << int(ranks.max() - 1).bit_length(), _QUICK_RANK)
     vectors, sums = (aligned_zeros(rows, width, np.dtype(np.float32)) for rows in masses.shape)
     _start(graph, ranks, vectors)
     sums[:] = masses.T @ vectors

@@ -38,21 +38,27 @@ class Sdp(Solver):
     certify: Annotated[
         bool | None, "Whether to prove an upper bound. By default, wherever that is cheap."
     ] = None
+    quick_above: Annotated[
+        Annotated[int, Interval(ge=0)] | None,
+        "A graph with more edges gets rank 4 and a loose tolerance: its sides settle long before "
+        "its objective does. It has no bound.",
+    ] = None
 
     def solve_batch(self, graph: Graph, context: Context) -> Solution:
-        if graph.masses is None or not graph.masses.nnz:
-            return self._solve_sparse(graph, context)
-        has_mass = graph.sum_by_part(np.diff(graph.masses.indptr)) > 0
-        chosen = has_mass[graph.part_of]
-        solutions = [
-            solve_with_masses(
-                graph.subgraph(chosen), self.rank, self.tolerance, self.max_sweeps, context
-            )
-        ]
-        if has_mass.all():
-            return solutions[0]
-        solutions.append(self._solve_sparse(replace(graph.subgraph(~chosen), masses=None), context))
-        return _interleaved(graph, has_mass, *solutions)
+        edges = np.diff(graph.indptr[graph.offsets]) // 2
+        is_quick = edges > (np.inf if self.quick_above is None else self.quick_above)
+        context.note("graphs solved loosely, being above solver.quick_above", is_quick.sum())
+        is_whole = is_quick.copy()
+        if graph.masses is not None:
+            is_whole |= graph.sum_by_part(np.diff(graph.masses.indptr)) > 0
+        if not is_whole.any():
+            return self._solve_sparse(replace(graph, masses=None), context)
+        chosen, goals = is_whole[graph.part_of], (self.rank, self.tolerance, self.max_sweeps)
+        whole = solve_with_masses(graph.subgraph(chosen), is_quick[is_whole], *goals, context)
+        if is_whole.all():
+            return whole
+        rest = self._solve_sparse(replace(graph.subgraph(~chosen), masses=None), context)
+        return _interleaved(graph, is_whole, whole, rest)
 
     def _solve_sparse(self, graph: Graph, context: Context) -> Solution:
         with context.stage("compile"):

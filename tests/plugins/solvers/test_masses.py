@@ -37,3 +37,14 @@ def test_the_edges_that_stand_in_for_masses_have_their_effect(allies):
     added = dense - allies.to_scipy().toarray()
     assert np.abs((sampled - dense).sum(axis=1)).max() < 0.15 * added.sum(axis=1).max()
     assert sampled.sum() - dense.sum() == pytest.approx(0, abs=0.03 * added.sum())
+
+
+def test_a_large_graph_is_solved_loosely_beside_a_small_one_that_keeps_its_bound():
+    sources = np.arange(400)
+    large = np.hstack([[sources, (sources + step) % 400] for step in (1, 3, 7)])
+    graph = Graph.from_edges(403, *np.hstack([large, [[400, 401, 402], [401, 402, 400]]]))
+    context = Context()
+    solution = create("solver", "sdp", quick_above=1000).solve_batch(graph, context)
+    assert graph.relaxation(solution.vectors) == pytest.approx([1200, 2.25], 0.02)
+    assert np.isnan(solution.bound).tolist() == [True, False]
+    assert sum(context.notes.values()) == 1
