@@ -18,6 +18,9 @@ _SHORT_VECTOR = 0.1
 _MAIN_SLOPE, _OTHER_SLOPE = 1 / 2, 1 / 60
 # The divide that was found stays if it explains this share of what the best one does.
 _LEAST_SHARE = 0.5
+# So it does if this share of its sure speakers' labels, net, follow it. The others may have been
+# chosen for being in doubt, and so fit any divide better.
+_FOLLOWED = 0.6
 # A few labels can fit by luck, so their errors are taken to have at least this variance.
 _LEAST_VARIANCE = 0.3
 _SUREST = 0.999
@@ -52,6 +55,9 @@ def _better_divide(
     axes: Floats, labels: Floats, beliefs: Floats, least_chance: float
 ) -> Floats | None:
     """Average a Bayesian regression for each candidate, by how likely it makes the labels."""
+    votes = np.tanh(beliefs / 2) ** 3 * labels
+    if abs(votes.sum()) > _FOLLOWED * np.abs(votes).sum():
+        return None
     lengths = np.sqrt((axes**2).mean(axis=1, keepdims=True))
     # The last column is the intercept, which is no candidate.
     features = np.c_[np.tanh(beliefs / 2), axes / (lengths + _SHORT_VECTOR), lengths > 0]

@@ -2,52 +2,49 @@
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from stanceframe import Context, Floats, Interactions, Split
 
 _MOST_SUGGESTED = 50
 # A smaller unit is quicker to read than to label.
 _FEWEST_SPEAKERS = 10
-# Labels of doubtful speakers cannot tell which side is which, so each side's list opens with
-# this many sure ones.
-_SURE_OF_A_SIDE = 2
+# Labels of doubtful speakers cannot tell which side is which, or whether the divide is the right
+# one. So each side's list opens with this many sure speakers, and then has one in so many.
+_SURE_FIRST, _SURE_EVERY = 2, 3
 # Among them, sureness counts for this much more than the number of partners.
 _SURENESS_POWER = 4
-_LEAST_DOUBT = 0.02
+_PLACES = 5
 # A label is reported where the rest of the evidence is this sure of the other side.
 _CONTRADICTING = 0.9
 
 
 def suggestions(interactions: Interactions, split: Split, sureness: Floats) -> pl.DataFrame:
-    """A label's `gain` is the doubt about its speaker, times the root of that about their partners.
+    """The most doubtful speakers, and among them sure ones with many partners.
 
-    `sureness` is from 0 to 1 and takes the unit's camps as given.
+    `sureness` is from 0 to 1. A label's `gain` is 1 over its place in the list of its side.
     """
     network = interactions.network
-    doubt = (1 - sureness**2).astype(np.float32)
-    adjacency = network.adjacency
-    partners = csr_array(
-        (np.ones(adjacency.nnz, np.float32), adjacency.indices, adjacency.indptr), adjacency.shape
-    )
     is_wanted = (np.diff(network.offsets) >= _FEWEST_SPEAKERS)[network.units]
     for prior in split.priors:
         is_wanted &= ~prior.fixed
-    gain, standing = pl.col("gain"), pl.col("standing")
-    is_sure = standing >= standing.top_k(_SURE_OF_A_SIDE).min().over("unit", "camp")
-    is_sure &= (standing > 0) & (is_sure.cum_sum().over("unit", "camp") <= _SURE_OF_A_SIDE)
     speakers = {
         "unit": network.units,
         "camp": split.camps,
-        "gain": (_LEAST_DOUBT + doubt) * np.sqrt(1 + partners @ doubt),
-        "standing": sureness**_SURENESS_POWER * network.degrees,
+        "sure": sureness**_SURENESS_POWER * network.degrees,
+        "doubtful": 1 - sureness,
     }
+    ranks = pl.col("sure", "doubtful").round(6).rank("ordinal", descending=True).cast(pl.Float64)
+    sure, doubtful = pl.col("sure"), pl.col("doubtful")
+    place = pl.min_horizontal(
+        pl.max_horizontal(sure, _SURE_FIRST + (sure - _SURE_FIRST) * _SURE_EVERY),
+        _SURE_FIRST + doubtful * _SURE_EVERY / (_SURE_EVERY - 1),
+    )
     best = (
         pl.DataFrame(speakers)
         .with_row_index("node")
-        .filter(is_wanted)
-        .with_columns(gain=pl.when(is_sure).then(gain.max().over("unit") + 1).otherwise(gain))
-        .with_columns(gain.cast(pl.Float64).round(3))
+        .filter(is_wanted & (split.camps >= 0))
+        .with_columns(ranks.over("unit", "camp"))
+        .with_columns(gain=(1 / place).round(_PLACES))
         .filter(pl.col("gain") >= pl.col("gain").top_k(_MOST_SUGGESTED).min().over("unit"))
         .sort("unit", "gain", "node", descending=[False, True, False])
         .filter(pl.int_range(pl.len()).over("unit") < _MOST_SUGGESTED)

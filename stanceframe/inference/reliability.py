@@ -10,9 +10,11 @@ from stanceframe.plugin.context import Context
 
 _WEIGHTS = np.arange(13) / 4
 # Beliefs fade along a tree, but a solver's side for a linked speaker is about this good.
-_LEAST_MEAN = 0.65
+_LEAST_MEAN = 0.6
 # Just above the median, so that scores still count where the links say nothing either way.
 _QUANTILE = 0.55
+# The odds that scores are useless, before any link is seen.
+_USELESS_ODDS = 0.3
 # A unit's own weight may be this far from the shared one, plus this share of it.
 _LEAST_SPREAD, _SPREAD_SHARE = 0.1, 0.15
 
@@ -32,12 +34,9 @@ def weight_likelihoods(network: Network, values: Floats, sides: Sides, context: 
 
 
 def likeliest_weight(likelihoods: Floats) -> tuple[float, float]:
-    """The posterior median over all units, and the spread of one unit's weight around it.
-
-    Beforehand, scores are taken to be as likely useless as not.
-    """
+    """The posterior median over all units, and the spread of one unit's weight around it."""
     total = likelihoods.sum(axis=0)
     chances = np.exp(total - total.max())
-    chances[0] *= len(_WEIGHTS) - 1
+    chances[0] *= (len(_WEIGHTS) - 1) * _USELESS_ODDS
     median = np.searchsorted(np.cumsum(chances), _QUANTILE * chances.sum())
     return float(_WEIGHTS[median]), _LEAST_SPREAD + _SPREAD_SHARE * float(_WEIGHTS[median])

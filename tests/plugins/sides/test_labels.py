@@ -138,7 +138,24 @@ def test_a_run_takes_its_own_form_back(tmp_path, saved):
 def test_suggestions_open_with_sure_speakers_and_go_on_to_doubtful_ones():
     result = stanceframe.compose(synthetic_network(300, 1500)[0])
     confidence = result.suggestions(20)["confidence"]
-    assert confidence[:2].min() > result.speakers["confidence"].median() > confidence[6:].mean()
+    assert confidence[:2].min() > result.speakers["confidence"].median() > confidence[4:].median()
+
+
+def test_labels_of_doubtful_speakers_alone_get_a_warning(saved):
+    links, gold = network(500)
+    speakers = stanceframe.compose(links).speakers.drop_nulls("confidence")
+    doubtful = speakers.bottom_k(1, by="confidence").select(pl.col("speaker").cast(str))
+    for labels, is_noted in ((gold.join(doubtful, on="speaker"), True), (gold, False)):
+        notes = stanceframe.compose(links, labels=saved(labels)).notes
+        assert any("wrong way round" in note for note in notes) == is_noted
+
+
+def test_the_commands_take_labels(cli, saved):
+    links, gold, labels = saved(LINKS, "links.csv"), saved(GOLD, "gold.csv"), saved(FEW)
+    assert "As labelled" in cli("evaluate", links, "--gold", gold, "--labels", labels).out
+    for command in (["compose"], ["ablate", "--gold", gold, "--labels", "none"]):
+        ran = cli(*command, links, "--labels", labels)
+        assert ran.code == 0, ran.err
 
 
 def test_a_study_scores_one_population_with_and_without_labels(saved):
