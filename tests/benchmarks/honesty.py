@@ -17,7 +17,7 @@ from tests import nulls
 from tests.benchmarks.harness import print_head, print_row, real_data
 
 _SEEDS, _DRAWS, _SURE = 5, 5, 0.8
-_NAMED = "speaker", "reply_to_speaker", "quoted_speakers", "source", "target"
+_NAMED = "speaker", "reply_to_speaker", "source", "target"
 
 
 def forum(*conditions):
@@ -54,8 +54,9 @@ def renamed(table, seed):
     columns = [name for name in _NAMED if name in table.columns]
     old = pl.concat(table[name] for name in columns).drop_nulls().unique().sort()
     new = "n" + pl.Series(np.random.default_rng(seed).permutation(len(old))).cast(pl.String)
-    back = pl.col("speaker").replace(new, old)
-    return table.with_columns(pl.col(columns).replace(old, new)), back
+    quoted = pl.col("^quoted_speakers$").str.split(" ").list.eval(pl.element().replace(old, new))
+    other = table.with_columns(pl.col(columns).replace(old, new), quoted.list.join(" "))
+    return other, pl.col("speaker").replace(new, old)
 
 
 def changes(table, seeds=_SEEDS):
