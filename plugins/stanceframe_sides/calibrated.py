@@ -1,5 +1,7 @@
 """The probability that each side is right, whether each unit has camps, and its polarisation."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -12,7 +14,8 @@ from stanceframe_sides.verdict import Camps, corrected
 
 # Beliefs take partners as independent and every speaker as of one camp or the other. So their
 # log-odds are multiplied by the first number, and nobody is surer than the second.
-_TEMPER, _SUREST = 0.8, 0.98
+_TEMPER, _SUREST = 0.7, 0.98
+# A link that follows the camps a share s beyond chance has log-odds of about twice s.
 _LOG_ODDS_PER_SCORE = 2.0
 _PLACES = 4
 
@@ -34,7 +37,7 @@ class Calibrated(Assessor):
         for prior in split.priors:
             confidence[prior.fixed] = 1
         confidence[split.sides == 0] = np.nan
-        units = {
+        units: dict[str, Any] = {
             "camps": camps.verdicts,
             "p_value": camps.p_value,
             "polarisation": score,

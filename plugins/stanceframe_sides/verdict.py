@@ -22,9 +22,9 @@ from stanceframe.toolkit import mix_seeds
 
 # The share of the units called `two` or `several` that may have no camps.
 _FALSE_DISCOVERIES = 0.05
-# A second divide with this share of the first's agreement begins to rival it, makes the verdict
-# `several`, and leaves no ground to prefer the first.
-_RIVAL, _SEVERAL, _EQUAL = 0.6, 0.75, 0.9
+# A second divide with this share of the first's agreement begins to rival it. With the next,
+# the verdict is `several`, and there is no ground to prefer the first.
+_RIVAL, _SEVERAL = 0.6, 0.75
 # A second divide counts only by how far it is above chance: its agreement less so many errors.
 _RIVAL_ERRORS = 1.5
 # The standard error of the sum of two z-scores that rest on the same links.
@@ -108,7 +108,7 @@ class Camps:
         """The chance that there are camps, and that the first divide is the one that matters."""
         error = np.fmin(self.first.error, self.priors.error if self.priors else np.nan)
         has_camps = expit(self.prior_log_odds + _log_bayes_factor(self.z, error))
-        return np.asarray(has_camps * ((_EQUAL - self.rivalry) / (_EQUAL - _RIVAL)).clip(0, 1))
+        return np.asarray(has_camps * ((_SEVERAL - self.rivalry) / (_SEVERAL - _RIVAL)).clip(0, 1))
 
     @property
     def verdicts(self) -> pl.Series:

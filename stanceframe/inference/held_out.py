@@ -73,7 +73,7 @@ class Agreement:
     @property
     def z(self) -> Floats:
         """The normal score with that chance; 0 if untested."""
-        return np.nan_to_num(-ndtri(self.p_value.clip(1e-300, 1 - 1e-16)))
+        return np.asarray(np.nan_to_num(-ndtri(self.p_value.clip(1e-300, 1 - 1e-16))))
 
     def averaged(self, others: Sequence["Agreement"]) -> "Agreement":
         """With a few other deals of the same pairs, in the units that those tested."""

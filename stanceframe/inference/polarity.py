@@ -29,7 +29,7 @@ def polarisation(agreement: Agreement, network: Network) -> tuple[Floats, Floats
     # Those with one partner are left out of the test, which cannot place them without that pair.
     shares = np.bincount(cells, network.strengths * (partners > 1), size)
     shares = shares.reshape(-1, _MOST_PARTNERS)[tested]
-    shares /= shares.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
+    shares = shares / shares.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
     scores = _with_interval(agreement) / np.maximum(agreement.ceiling, _LEAST_RELIABILITY)
     for row in scores:
         row[tested] /= _reliability(row[tested].clip(0, 1), shares)

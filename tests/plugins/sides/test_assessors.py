@@ -66,7 +66,7 @@ def test_two_divides_of_equal_strength_are_several_and_lower_the_confidence():
     links = pl.concat(synthetic_network(400, 6000, seed=seed)[0] for seed in (0, 1))
     result = compose(links)
     assert result.units["camps"].to_list() == ["several"]
-    assert result.speakers["confidence"].max() < 0.8
+    assert result.speakers["confidence"].max() < 0.65
 
 
 @pytest.mark.parametrize("crossing", [0.15, 0.85])
