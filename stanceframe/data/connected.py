@@ -13,8 +13,10 @@ def component_labels(matrix: csr_array) -> Ints:
     Any stored entry joins its row and column, whatever its value and direction.
     """
     labels = np.arange(matrix.shape[0])
-    # One type of index means one compilation.
-    _label(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False), labels)
+    # One type of index, always read-only, means one compilation.
+    indices = matrix.indices.astype(np.int32, copy=False).view()
+    indices.flags.writeable = False
+    _label(matrix.indptr.astype(np.int64), indices, labels)
     return labels
 
 

@@ -40,6 +40,12 @@ _OPTIONS = {
 _INPUTS = {"edges": "graph", "discovered": "untitled"} | {name: name for name in WRITERS}
 # It needs a language model, and has a benchmark of its own.
 _LEFT_OUT = {"llm"}
+_SETTINGS = (
+    ("{three_camps}", "sides=3"),
+    ("{three_camps}", "sides=auto"),
+    ("{posts}", "--labels={labels}"),
+    ("{dated}", "--every=month"),
+)
 _CALL = """
 import sys, time, stanceframe
 for code in sys.argv[1:]:
@@ -142,6 +148,9 @@ def cases():
         for descriptor in stanceframe.installed().in_slot(slot):
             if descriptor.name not in _LEFT_OUT:
                 yield _component_case(slot, descriptor.name)
+    for source, typed in _SETTINGS:
+        key, value = typed.removeprefix("--").split("=")
+        yield Case(typed, f"compose {source} {typed}", f"compose('{source}', {key}='{value}')")
     yield from (
         Case(
             "compose --no-report",
@@ -152,16 +161,6 @@ def cases():
             "compose with report", "compose {posts} --out {out}", "compose('{posts}').save('{out}')"
         ),
         Case("compose links", "compose {links}", "compose('{links}')"),
-        Case("sides=3", "compose {three_camps} sides=3", "compose('{three_camps}', sides=3)"),
-        Case(
-            "sides=auto",
-            "compose {three_camps} sides=auto",
-            "compose('{three_camps}', sides='auto')",
-        ),
-        Case(
-            "--labels", "compose {posts} --labels {labels}", "compose('{posts}', labels='{labels}')"
-        ),
-        Case("--every", "compose {dated} --every month", "compose('{dated}', every='month')"),
         Case("join", "join {run} {out}.parquet", "load('{run}').join().write_parquet('{out}')"),
         Case("evaluate", "evaluate {posts}", "evaluate('{posts}')"),
         Case(
