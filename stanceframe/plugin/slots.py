@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 if TYPE_CHECKING:
     import polars as pl
 
-    from stanceframe.data.arrays import Floats
+    from stanceframe.data.arrays import Floats, Sides
     from stanceframe.data.corpus import Corpus
     from stanceframe.data.interactions import Interactions
     from stanceframe.data.outcomes import Assessment, Labels, Split

@@ -60,7 +60,7 @@ def _among_allies(network: Network, sides: Floats) -> Floats:
     degrees, linked = network.strengths / scales, network.degrees > 0
 
     def mean(values: Floats, weights: Floats | Mask) -> Floats:
-        return network.total(values) / network.total(weights).clip(np.finfo(float).tiny)
+        return np.asarray(network.total(values) / network.total(weights).clip(np.finfo(float).tiny))
 
     def share(lean: Floats) -> Floats:
         return np.asarray(((1 + lean) / 2).clip(_LEAST_SHARE, 1 - _LEAST_SHARE))
