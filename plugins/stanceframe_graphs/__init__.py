@@ -34,6 +34,12 @@ def stanceframe_components() -> list[Descriptor]:
             gives=("signed-weights",),
         ),
         Descriptor(
+            "builder",
+            "none",
+            "stanceframe_graphs.counting:NoLinks",
+            "Ignores every link, so that the priors alone give the sides.",
+        ),
+        Descriptor(
             "reducer",
             "core",
             "stanceframe_graphs.reducers:Core",

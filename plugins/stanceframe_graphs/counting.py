@@ -26,6 +26,11 @@ class _Counting(Builder):
         return Interactions.weigh(corpus, pl.lit(weight) * pl.col("count")).damped(self.power)
 
 
+class NoLinks(Builder):
+    def build(self, corpus: Corpus, context: Context) -> Interactions:
+        return Interactions.weigh(corpus, pl.lit(0.0))
+
+
 class Reply(_Counting):
     network_kinds: ClassVar[tuple[str, ...]] = ("reply", "link")
 

@@ -1,6 +1,8 @@
 """`prior=words`: which side's words a speaker's resemble, judged by the unit's other speakers."""
 
-from typing import ClassVar
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,14 +22,23 @@ _FEWEST_SPEAKERS = 12
 _MOST_BYTES = 20_000
 # Partners share words whatever their sides, which flatters the fit, so the weight is held near 0.
 _SPREAD = 0.35
+# With nothing to learn from, the main axis of the words is found in this many steps.
+_AXIS_STEPS = 60
+# A belief nearer to 0 than this is rounding error.
+_FAINT = 1e-4
 # The words of the batches at hand, for the second round.
 _counted: WeakKeyDictionary[Interactions, csr_array] = WeakKeyDictionary()
 
 
+@dataclass(kw_only=True)
 class Words(Prior):
     """A nearest-centroid classifier on TF-IDF, with each speaker left out of the centroids."""
 
     rounds: ClassVar[int] = 2
+
+    alone: Annotated[
+        bool, "Trust the words without links, and split by them a unit that nothing else divides."
+    ] = False
 
     def applies(self, interactions: Interactions, sides: Sides) -> bool:
         return bool(interactions.corpus.posts["text"].count())
@@ -50,10 +61,25 @@ class Words(Prior):
         sides = np.tanh(beliefs / 2) * has_words
         lead = _of_others(network, sides) / _of_others(network, np.abs(sides)).clip(1e-6)
         scores = centred(likeness(sides) - lead * likeness(np.abs(sides)))
+        if self.alone:
+            is_divided = (network.total(sides > _FAINT) > 0) & (network.total(sides < -_FAINT) > 0)
+            # Each speaker's likeness to themselves is put back, so that no eigenvalue is negative.
+            axis = _main_axis(network, lambda values: centred(likeness(values) + values))
+            scores = np.where(is_divided[network.units], scores, axis)
+            return PriorScores(scores.round(5), weight=1.0, spread=_SPREAD)
         # Those who write most resemble everyone, which says nothing of their side.
         wordy = centred(likeness(np.ones(len(sides))))
         slopes = network.total(scores * wordy) / network.total(wordy**2).clip(1e-12)
         return PriorScores((scores - slopes[network.units] * wordy).round(5), spread=_SPREAD)
+
+
+def _main_axis(network: Network, product: Callable[[Floats], Floats]) -> Floats:
+    """Each unit's leading eigenvector, by power iteration from a start that no batch changes."""
+    axis = np.cos(np.arange(network.n_nodes) - network.offsets[network.units])
+    for _ in range(_AXIS_STEPS):
+        axis = product(axis)
+        axis /= np.sqrt(network.total(axis**2)).clip(1e-12)[network.units]
+    return axis
 
 
 def _of_others(network: Network, values: Floats) -> Floats:
