@@ -1,6 +1,7 @@
 """Open the user's input with a reader."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -21,7 +22,7 @@ from stanceframe.io.scratch import Scratch
 from stanceframe.plugin.context import Context
 from stanceframe.text.missing import is_missing
 
-# A path, several paths, or a Polars or pandas data frame.
+# A path, a Polars or pandas data frame, or several of either.
 Data = str | PathLike[str] | Sequence[str | PathLike[str]] | pl.DataFrame | pl.LazyFrame | Any
 
 EXAMPLE = Path(__file__).parents[1] / "example" / "debate.csv"
@@ -65,14 +66,15 @@ class Dataset:
 
 
 def open_dataset(data: Data, reader: Choice, context: Context) -> Dataset:
-    frame = as_frame(data)
-    paths = () if frame is not None else as_paths(data)
+    given = data if isinstance(data, list | tuple) else [data]
+    frames = [frame for frame in map(as_frame, given) if frame is not None]
+    paths = () if frames and len(frames) == len(given) else as_paths(data)
     stamps = {path.resolve(): _stamp(path) for path in paths}
     with context.stage("read"), reading(_name_of(paths)):
-        if frame is None:
+        if paths:
             source: Source = reader.component.read(paths, context)
         else:
-            source = reader.component.read_frame(frame, context)
+            source = _together([reader.component.read_frame(each, context) for each in frames])
     options = reader.component
     if options.topic and not source.topic_applied:
         source = _with_topic(source, options.topic)
@@ -80,6 +82,21 @@ def open_dataset(data: Data, reader: Choice, context: Context) -> Dataset:
         source = _pooled(source, options.pool)
     bots, name = (*source.bots, *options.bots), source.reader or reader.name
     return Dataset(source, name, bots, paths, context.scratch, stamps, options.keep)
+
+
+def _together(sources: list[Source]) -> Source:
+    """Several data frames: at most one of posts, and any number of links."""
+    main, *others = sorted(sources, key=lambda each: each.kind == "links")
+    if not others:
+        return main
+    if main.kind == "pairs" or any(each.kind != "links" for each in others):
+        raise UsageError("only links can stand beside a data frame; concatenate the others first")
+    is_network = main.kind == "links"
+    tables = [main.table if is_network else main.links, *(each.table for each in others)]
+    links = pl.concat([each for each in tables if each is not None], how="diagonal_relaxed")
+    repairs = sum((Counter(each.repairs) for each in sources), Counter[str]())
+    together = replace(main, repairs=dict(repairs))
+    return replace(together, table=links) if is_network else replace(together, links=links)
 
 
 def _with_topic(source: Source, column: str) -> Source:
@@ -151,7 +168,7 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
 def as_paths(data: Data) -> tuple[Path, ...]:
     given: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
     if not given or not all(isinstance(each, str | PathLike) for each in given):
-        raise UsageError("the input must be a path, a list of paths or a data frame")
+        raise UsageError("the input must be a path, a data frame, or a list of one or the other")
     paths = tuple(Path(each).expanduser() for each in given)
     for path in paths:
         if not path.exists():
