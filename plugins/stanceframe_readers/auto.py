@@ -18,6 +18,7 @@ from stanceframe import (
     installed,
     options_of,
 )
+from stanceframe.toolkit import written_by_a_run
 from stanceframe_readers.table.options import TableOptions
 
 
@@ -61,6 +62,11 @@ class Auto(TableOptions):
             able += (name for name in peers if _recognises(name, readers[name], path, context))
             if fitting := [name for name in able if not lacking[name]]:
                 break
+        if not able and written_by_a_run(path):
+            raise InputError(
+                f"{path} holds a run's output, and no input; "
+                f"to read that run's input with its settings, give --recipe {path / 'run.toml'}"
+            )
         if not able:
             raise InputError(
                 f"no reader recognises {path}; name one with reader=NAME "

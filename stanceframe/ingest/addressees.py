@@ -6,8 +6,12 @@ import polars as pl
 
 from stanceframe.ingest.speakers import name_key
 
-# What stands before the name: `@`, Weibo's "reply to", or VK's `[id`, perhaps inside a link.
-_LEAD = r"^[\s\p{Cf}]*(?:<a [^>]*>)?(?:(?:回复|回覆)\s*@?|(?i:reply(?:ing)? to )?@+|\[id)"
+# What stands before the name: `@`, Weibo's "reply to", Slack's `<@`, old YouTube's `+` or VK's
+# `[id`. Before that may come tags, or the apostrophe that keeps a spreadsheet from computing it.
+_LEAD = (
+    r"^(?:[\s\p{Cf}']|<[a-z][^>]*>)*"
+    r"(?:(?:回复|回覆)\s*@?|(?i:reply(?:ing)? to )?[@\x{FF20}]+|<@!?|\+|\[id)"
+)
 _LONGEST_NAME = 64
 # More of a name, as in `@anna` or `@ann.b` after `@ann`. These scripts put no space after one.
 _NAME_GOES_ON = r"^[.-]?[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"

@@ -1,6 +1,7 @@
 """Check that `reply_to` holds the ids of posts, and mend it where it holds something else."""
 
 from collections import Counter
+from collections.abc import Callable
 
 import polars as pl
 
@@ -15,6 +16,7 @@ _MOST = 0.5
 _LEAST_PARENTS = 3
 # The end of an id, after any chat's name or address: `2` in `townchat-2`.
 _TAIL = r"[[:alnum:]]+$"
+_ID = pl.col("id")
 _NAMES_PARENT = ~pl.col("reply_to").is_in(ROOT_MARKS)
 
 
@@ -67,10 +69,13 @@ def mend_parents(
     if share(with_prefix.is_in(ids)) > _MOST:
         repair = "parents' ids given the prefix that the posts' ids have"
         mended = posts.with_columns(reply_to=pl.when(_NAMES_PARENT).then(with_prefix))
+    elif share(_unpadded(parent).is_in(probe.select(_unpadded(_ID).implode())[:, 0])) > _MOST:
+        repair = "parents matched to ids that differ in case or in leading zeros"
+        mended = _matched_by(_unpadded, posts)
     elif is_clear and share(is_name) > _MOST:
         repair, mended = "parents read as the names of speakers", _with_named_parents(posts)
-    elif fits_ids < _MOST and share(parent.str.extract(_TAIL, 0).is_in(tails)) > _MOST:
-        repair, mended = "parents matched by the ends of their ids", _matched_by_tails(posts)
+    elif fits_ids < _MOST and share(_tail(parent).is_in(tails)) > _MOST:
+        repair, mended = "parents matched by the ends of their ids", _matched_by(_tail, posts)
     else:
         if fits_ids < _MOST and replies.height >= _LEAST_PARENTS:
             _refuse_unmatched(probe, replies)
@@ -91,15 +96,23 @@ def _with_named_parents(posts: pl.LazyFrame) -> pl.LazyFrame:
     return posts.with_columns(reply_to_speaker=named, reply_to=pl.lit(None, pl.String))
 
 
-def _matched_by_tails(posts: pl.LazyFrame) -> pl.LazyFrame:
+def _tail(ids: pl.Expr) -> pl.Expr:
+    return ids.str.extract(_TAIL, 0)
+
+
+def _unpadded(ids: pl.Expr) -> pl.Expr:
+    return ids.str.to_lowercase().str.strip_chars_start("0")
+
+
+def _matched_by(key_of: Callable[[pl.Expr], pl.Expr], posts: pl.LazyFrame) -> pl.LazyFrame:
     within = [name for name in ("conversation_id",) if name in posts.collect_schema()]
-    key = [*within, "_tail"]
-    ids = posts.select(*within, _tail=pl.col("id").str.extract(_TAIL, 0), _parent="id").unique()
+    key = [*within, "_key"]
+    ids = posts.select(*within, _key=key_of(_ID), _parent="id").unique()
     return (
-        posts.with_columns(_tail=pl.when(_NAMES_PARENT).then("reply_to").str.extract(_TAIL, 0))
+        posts.with_columns(_key=key_of(pl.when(_NAMES_PARENT).then("reply_to")))
         .join(ids.unique(key, keep="none"), on=key, how="left", maintain_order="left")
         .with_columns(reply_to=pl.coalesce("_parent", "reply_to"))
-        .drop("_tail", "_parent")
+        .drop("_key", "_parent")
     )
 
 
@@ -160,7 +173,8 @@ def without_strangers(
 
 def has_two_levels(probe: pl.DataFrame) -> bool:
     """Whether replies gather under comments, and go no deeper than two levels below an opener."""
-    deeper = replies = probe.filter(_NAMES_PARENT)
+    # Some exports give a top comment its own id as its parent.
+    deeper = replies = probe.filter(_NAMES_PARENT, pl.col("reply_to") != _ID)
     for _ in range(2):
         answered = deeper.select("conversation_id", reply_to="id")
         deeper = replies.join(answered, on=["conversation_id", "reply_to"], how="semi")

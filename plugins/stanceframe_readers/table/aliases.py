@@ -42,6 +42,7 @@ _ACCOUNT_IDS = _joined(PEOPLE + _OWNERS, _ID_ENDINGS)
 _NAMES = [*_joined(PEOPLE, ["", *_HANDLES, "name"]), "screenname", "handle"]
 _DISPLAY_NAMES = [*_joined(_OWNERS, [*_HANDLES, "name", ""]), "uniqueid", "name", "by"]
 _DISPLAY_NAMES += _joined([*PEOPLE, ""], ["displayname", "nickname"])
+_DISPLAY_NAMES += ["profilename", "uname", "usertext"]
 _SPEAKERS = _NAMES + _ACCOUNT_IDS
 _TEXTS = ["text", "body", "content", "message", "comment", "fulltext"]
 _TEXTS += _joined(_POSTS, ["text", "body", "content"])
@@ -53,7 +54,7 @@ _NODES = ["id", "node", "nodeid", "user", "userid", "name", "speaker", "author",
 # For each role, lists of its other names. A list counts only where those before it find nothing.
 ALIASES: dict[str, list[list[str]]] = {
     "id": [_IDS + _either_way(_IDS, ["child"]), ["cid"], ["replyid", "pairid"]],
-    "speaker": [[*_SPEAKERS, "uid"], _DISPLAY_NAMES],
+    "speaker": [[*_SPEAKERS, "uid"], ["profileid", *_DISPLAY_NAMES]],
     "reply_to": [
         _PARENT + _either_way(_IDS, _PARENT) + _joined(_PARENT, _POSTS),
         _joined(["isreplyto", "repliesto", "replyto", "commentparent"], ["", "id", "cid"]),
@@ -77,7 +78,7 @@ ALIASES: dict[str, list[list[str]]] = {
         ["quotedids", "quoteids", "quotedposts", *_joined(["quoted"], _IDS)],
         ["referencedtweetsquotedid", "quotetweetid"],
     ],
-    "reply_to_speaker": [_either_way(_SPEAKERS, _PARENT), _joined(["replied"], _SPEAKERS)],
+    "reply_to_speaker": [_either_way(_SPEAKERS, _PARENT), _joined(["replied", "to"], _SPEAKERS)],
     "quoted_speakers": [_joined(["quoted"], _SPEAKERS, ["", "s"]), ["quoteauthor"]],
     "stance": [["goldstance", "stancelabel"]],
     "relation": [["goldrelation", "relationlabel"]],
@@ -116,6 +117,8 @@ COMMENTS_OWN = {
 # A gold label's names where nothing else could be meant.
 LABELS = ["label", "gold", "goldlabel"]
 SPEAKER_NAMES = _NAMES + _DISPLAY_NAMES
+# These count where the usual column turns out to be the submission's.
+SPARE_SPEAKERS = _joined(["reply"], _SPEAKERS) + SPEAKER_NAMES
 
 
 def keys_of(*roles: str) -> set[str]:

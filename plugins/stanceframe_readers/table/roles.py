@@ -1,7 +1,7 @@
 """Say which of a table's columns is which: by their names and, among rivals, by their values."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from stanceframe_readers.table.aliases import (
     ALIASES,
     COMMENTS_OWN,
     PEOPLE,
+    SPARE_SPEAKERS,
     SPEAKER_NAMES,
     is_account_id,
     key_of,
@@ -27,6 +28,9 @@ _BOOKKEEPING = (ROW, FILE, NESTED_PARENT, NESTED_THREAD, NESTED_OPENS)
 # Reddit's kinds before an id, and pandas' decimal after it.
 _DECORATION = r"^t[13]_|\.0$"
 _SHOWN_COLUMNS = 25
+# One account may change its name, but not to so many in one thread.
+_NAMES_OF_A_CROWD = 3
+_FIRST_ROWS = 10_000
 
 
 class MissingColumnError(InputError):
@@ -94,6 +98,8 @@ class Header:
     def columns_for(self, role: str) -> list[str]:
         """The columns that could be `role`, which may be any name."""
         rivals = self._named(role)
+        if role == "speaker" and role not in self.settings and self._commenters:
+            return self._commenters
         if len(rivals) < 2 or role in self.settings:
             return rivals
         if role == "id":
@@ -155,6 +161,28 @@ class Header:
             bool(posts) and self._ask(self.values(posts[0]).drop_nulls().is_duplicated().any())[0]
         )
 
+    @cached_property
+    def _commenters(self) -> list[str]:
+        """Another column of people, where the usual ones name one person in each thread."""
+        usual = self._by_alias("speaker")
+        spare = [name for name in self.among(SPARE_SPEAKERS) if name not in usual]
+        if not usual or not spare:
+            return []
+        first = replace(self, table=self.table.head(_FIRST_ROWS))
+        most = [
+            self.values(name).drop_nulls().n_unique().over(self._threads).max().fill_null(0)
+            for name in usual + spare
+        ]
+        # The first rows nearly always settle it.
+        if any(max(each._ask(*most[: len(usual)])) > 1 for each in (first, self)):
+            return []
+        counts = zip(spare, self._ask(*most[len(usual) :]), strict=True)
+        return [name for name, count in counts if count >= _NAMES_OF_A_CROWD][:1]
+
+    @property
+    def _threads(self) -> list[pl.Expr]:
+        return [self.values(name) for name in self._named("conversation_id")[:1]] or [pl.lit(0)]
+
     def _most_answered(self, rivals: list[str]) -> list[str]:
         """The ids that the parents name, and that repeat least."""
         answers = self._ask(*map(self._answers, rivals))
@@ -176,9 +204,8 @@ class Header:
 
     def _varying(self, rivals: list[str]) -> list[str]:
         """A column that stays the same throughout each thread describes the submission."""
-        threads = [self.values(name) for name in self._named("conversation_id")[:1]] or [pl.lit(0)]
         varies = self._ask(
-            *((self.values(name).n_unique().over(threads) > 1).any() for name in rivals)
+            *((self.values(name).n_unique().over(self._threads) > 1).any() for name in rivals)
         )
         return [name for name, found in zip(rivals, varies, strict=True) if found] or rivals
 
