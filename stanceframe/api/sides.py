@@ -28,7 +28,7 @@ def compose(
     progress: Progress | None = None,
     **settings: Any,
 ) -> Result:
-    """Find the sides in `data`: a path, a list of paths, or a Polars or pandas data frame.
+    """Find the sides in `data`: a path, a Polars or pandas data frame, or a list of either.
 
     A setting is `slot="name"`, `slot=instance`, `slot__option=value` or `scope=...`; the rest
     come from `recipe`. With no data, a run.toml recipe reads its own inputs again, and any other

@@ -25,5 +25,5 @@ def join(
     from stanceframe.output.joined import write_joined
 
     rows, found = write_joined(stanceframe.load(folder), folder, file, table, features, force)
-    missing = f"; {rows - found:,} are in no unit of the run" if found < rows else ""
+    missing = f"; {rows - found:,} are in no unit of the run, or in several" if found < rows else ""
     common.say(f"Wrote {rows:,} rows to {file}{missing}")
