@@ -55,8 +55,10 @@ def _better_divide(
     axes: Floats, labels: Floats, beliefs: Floats, least_chance: float
 ) -> Floats | None:
     """Average a Bayesian regression for each candidate, by how likely it makes the labels."""
-    votes = np.tanh(beliefs / 2) ** 3 * labels
-    if abs(votes.sum()) > _FOLLOWED * np.abs(votes).sum():
+    # Each stance counts alike, or a lopsided divide would pass on lopsided labels.
+    votes = [np.tanh(beliefs[labels == sign] / 2) ** 3 for sign in (1, -1)]
+    first, second = (each.sum() / max(np.abs(each).sum(), np.finfo(float).tiny) for each in votes)
+    if abs(first - second) / 2 > _FOLLOWED:
         return None
     lengths = np.sqrt((axes**2).mean(axis=1, keepdims=True))
     # The last column is the intercept, which is no candidate.
@@ -72,7 +74,8 @@ def _better_divide(
     errors = np.maximum(1 - explained, _LEAST_VARIANCE)
     complexities = np.linalg.slogdet(precisions)[1] + np.log(variances).sum(axis=1)
     chances = softmax(-(len(stances) * np.log(errors) + complexities) / 2)
-    if chances[0] >= least_chance or explained[0] >= _LEAST_SHARE * explained.max():
+    beyond_intercept = explained - moments[-1] ** 2 / precisions[0, -1, -1] / len(stances)
+    if chances[0] >= least_chance or beyond_intercept[0] >= _LEAST_SHARE * beyond_intercept.max():
         return None
     # With normal errors, a prediction p of a label of +1 or -1 has log-odds 2p over their variance.
     return np.asarray(2 * np.arctanh(_SUREST * np.tanh(features @ slopes.T / errors) @ chances))
