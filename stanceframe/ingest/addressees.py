@@ -15,6 +15,9 @@ _LEAD = (
 _LONGEST_NAME = 64
 # More of a name, as in `@anna` or `@ann.b` after `@ann`. These scripts put no space after one.
 _NAME_GOES_ON = r"^[.-]?[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
+# After its doubled `@`, YouTube may run the words straight on from the name.
+_RUNS_ON = r"^[\s\p{Cf}']*@@"
+_SHORTEST_RUN_ON = 6
 # Replies to one post, which may be absent.
 _SIBLINGS = ("thread", "reply_to")
 
@@ -73,7 +76,8 @@ def _named_in_text(
     """Each `post` that starts with the name of a sibling's author, and that `addressee`."""
     text = pl.col("text") if "text" in replies.columns else pl.lit(None, pl.String)
     opening = text.str.extract(rf"{_LEAD}(.{{1,{_LONGEST_NAME + 2}}})").str.to_lowercase()
-    calls = replies.select("post", *_SIBLINGS, opening=opening).drop_nulls()
+    calls = replies.select("post", *_SIBLINGS, opening=opening, runs_on=text.str.contains(_RUNS_ON))
+    calls = calls.drop_nulls()
     people = authors.join(calls, on=_SIBLINGS, how="semi").drop("sibling").unique()
     by_handle = people.join(handles, left_on="addressee", right_on="speaker")
     names = pl.concat([people.with_columns(name="addressee"), by_handle])
@@ -83,7 +87,9 @@ def _named_in_text(
     found = [replies.clear().select("post", addressee="speaker")]
     # A name may hold spaces, so it cannot be cut out. The longest that fits is meant.
     for length in names["name"].str.len_chars().unique().sort(descending=True):
-        whole = calls.filter(~pl.col("opening").str.slice(length).str.contains(_NAME_GOES_ON))
+        rest = pl.col("opening").str.slice(length)
+        runs_on = pl.col("runs_on") & rest.str.contains(r"^\p{L}") & (length >= _SHORTEST_RUN_ON)
+        whole = calls.filter(runs_on | ~rest.str.contains(_NAME_GOES_ON))
         cut = whole.with_columns(name=pl.col("opening").str.head(length))
         found.append(cut.join(names, on=[*_SIBLINGS, "name"]).select("post", "addressee"))
     return pl.concat(found).unique("post", keep="first")

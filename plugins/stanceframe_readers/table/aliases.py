@@ -53,12 +53,13 @@ _NODES = ["id", "node", "nodeid", "user", "userid", "name", "speaker", "author",
 
 # For each role, lists of its other names. A list counts only where those before it find nothing.
 ALIASES: dict[str, list[list[str]]] = {
-    "id": [_IDS + _either_way(_IDS, ["child"]), ["cid"], ["replyid", "pairid"]],
+    "id": [_IDS + _either_way(_IDS, ["child"]), ["cid", "uri"], ["replyid", "pairid"]],
     "speaker": [[*_SPEAKERS, "uid"], ["profileid", *_DISPLAY_NAMES]],
     "reply_to": [
         _PARENT + _either_way(_IDS, _PARENT) + _joined(_PARENT, _POSTS),
         _joined(["isreplyto", "repliesto", "replyto", "commentparent"], ["", "id", "cid"]),
-        ["referencedtweetsrepliedtoid"],
+        ["referencedtweetsrepliedtoid", "replytomessagemessageid"],
+        _joined([*_PARENT, "replyparent", "recordreplyparent"], ["uri"]),
     ],
     "conversation_id": [
         _joined(_THREADS, ["", "id"]),

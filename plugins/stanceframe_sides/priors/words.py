@@ -79,7 +79,7 @@ def _main_axis(network: Network, product: Callable[[Floats], Floats]) -> Floats:
     for _ in range(_AXIS_STEPS):
         axis = product(axis)
         axis /= np.sqrt(network.total(axis**2)).clip(1e-12)[network.units]
-    return axis
+    return np.asarray(axis)
 
 
 def _of_others(network: Network, values: Floats) -> Floats:

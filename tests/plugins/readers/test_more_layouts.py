@@ -2,6 +2,7 @@
 
 import json
 
+import polars as pl
 import pytest
 
 import stanceframe
@@ -64,6 +65,28 @@ def wordpress(n):
     }
 
 
+def bluesky_table(n):
+    address = "at://did:plc:x/app.bsky.feed.post/3k{}".format
+    return {
+        "uri": address(n),
+        "cid": f"bafy{n}",
+        "author_handle": NAMES[n],
+        "text": f"words {n}",
+        "reply_parent_uri": address(n - 1) if n else None,
+    }
+
+
+def discourse_table(n):
+    return {
+        "id": n + 2,
+        "topic_id": 4,
+        "post_number": n + 1,
+        "reply_to_post_number": n or None,
+        "username": NAMES[n],
+        "raw": f"words {n}",
+    }
+
+
 def plain(n, **changes):
     return {"id": n + 1, "parent_id": n, "author": NAMES[n], "text": f"words {n}"} | changes
 
@@ -100,6 +123,15 @@ def test_other_ways_to_name_the_speaker_answered(lead, tmp_path):
     test_each_post_answers_the_one_before(record, tmp_path)
 
 
+def test_words_may_run_on_from_a_youtube_handle():
+    rows = [("@opener", "words"), ("@second", "words"), ("@third_1", "@@secondthat is false")]
+    table = pl.DataFrame(rows, ["author", "text"], orient="row").with_columns(
+        id=pl.Series(["top", "top.a", "top.b"])
+    )
+    links = stanceframe.compose(table, recipe="pooled").scan("interactions").collect()
+    assert links["target"].to_list() == ["@opener", "@second"]
+
+
 def test_a_runs_folder_is_named_as_such(tmp_path):
     stanceframe.compose(recipe="greedy-speaker").save(tmp_path, report=False)
     with pytest.raises(stanceframe.InputError, match=r"holds a run's output.*--recipe"):
@@ -109,7 +141,7 @@ def test_a_runs_folder_is_named_as_such(tmp_path):
 @pytest.mark.parametrize(
     "record",
     [
-        *(slack, lemmy, bilibili, hacker_news, wordpress),
+        *(slack, lemmy, bilibili, hacker_news, wordpress, bluesky_table, discourse_table),
         *(owners_id_beside_nicknames, owner_beside_repliers, addressee_in_a_column),
         *(padded_ids, parents_in_capitals, top_comment_as_its_own_parent),
     ],
