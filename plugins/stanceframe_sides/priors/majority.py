@@ -15,7 +15,7 @@ _GAIN, _MOST_LINKS = 8.0, 2.5
 _EVEN_SPEAKERS = 20
 # A unit of so many allies whose sides are as even as this is not worth a second solve.
 _MANY_SPEAKERS, _EVEN_LEAD = 100_000, 0.02
-_STEPS = 8
+_STEPS = 12
 # No share of links is taken to be nearer 0 or 1 than this.
 _LEAST_SHARE = 0.02
 
@@ -71,9 +71,12 @@ def _among_allies(network: Network, sides: Floats) -> Floats:
         first, second = (
             share(mean(each * pulls, each * degrees)) for each in (1 + sides, 1 - sides)
         )
+        second = np.minimum(second, first - _LEAST_SHARE / 2)
         towards, away = np.log(first / second), np.log((1 - first) / (1 - second))
-        strength = np.maximum((towards - away) / 2, _LEAST_SHARE)
-        size = share(mean(sides * linked, linked))
-        offsets = degrees * ((towards + away) / 2)[units] + np.log(size / (1 - size))[units]
-        sides = (sides + np.tanh((strength[units] * pulls + offsets) / 2) * linked) / 2
-    return np.asarray(offsets / strength[units] + degrees * mean(sides * degrees, degrees)[units])
+        strengths, size = (towards - away) / 2, share(mean(sides * linked, linked))
+        # In links: what each of a speaker's links adds to the pull, and what the sizes add.
+        per_link = (towards + away) / (towards - away)
+        by_size = (np.log(size / (1 - size)) / strengths).clip(-_MOST_LINKS, _MOST_LINKS)
+        offsets = degrees * per_link[units] + by_size[units]
+        sides = (sides + np.tanh(strengths[units] * (pulls + offsets) / 2) * linked) / 2
+    return np.asarray(offsets + degrees * mean(sides * degrees, degrees)[units])

@@ -8,6 +8,7 @@ import stanceframe
 from stanceframe import Context, Graph, create
 from stanceframe_solvers.local_search import polish
 from tests.benchmarks.maxcut_data import forum_cores, references
+from tests.graphs import as_one_part
 
 SOLVERS = ["greedy", "random", "local-search", "exact"]
 
@@ -94,7 +95,7 @@ def test_a_part_depends_on_neither_its_batch_nor_the_threads(name, batch):
 
 @pytest.mark.parametrize("name", SOLVERS)
 def test_every_node_of_a_disconnected_part_gets_a_side(name, batch):
-    sides = create("solver", name).solve_batch(batch.merged(), Context()).sides
+    sides = create("solver", name).solve_batch(as_one_part(batch), Context()).sides
     assert sides.dtype == np.int8 and (np.abs(sides) == 1).all()
 
 

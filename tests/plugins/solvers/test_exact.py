@@ -20,6 +20,7 @@ from stanceframe_solvers.exact.reductions import reduce
 from stanceframe_solvers.exact.solver import Exact
 from tests.benchmarks.exact import plain_highs
 from tests.benchmarks.maxcut_data import forum_cores, references
+from tests.graphs import as_one_part
 
 WEIGHTS = {
     "unit": lambda rng, count: np.ones(count),
@@ -43,7 +44,7 @@ def graphs(draw, least=1, most=13):
     seed, kind = draw(st.integers(0, 10**6)), draw(st.sampled_from(list(WEIGHTS)))
     rng = np.random.default_rng(seed)
     shape = nx.gnp_random_graph(rng.integers(least, most + 1), rng.uniform(0.15, 1), seed)
-    return weighted(shape, kind, seed).merged()
+    return as_one_part(weighted(shape, kind, seed))
 
 
 def all_cuts(graph):
