@@ -62,7 +62,7 @@ class Auto(TableOptions):
             able += (name for name in peers if _recognises(name, readers[name], path, context))
             if fitting := [name for name in able if not lacking[name]]:
                 break
-        if not able and written_by_a_run(path):
+        if not able and "run.toml" in written_by_a_run(path):
             raise InputError(
                 f"{path} holds a run's output, and no input; "
                 f"to read that run's input with its settings, give --recipe {path / 'run.toml'}"

@@ -25,7 +25,7 @@ from stanceframe.io.atomic import (
     nearest_existing,
     staging_folder,
 )
-from stanceframe.io.hashing import hash_path
+from stanceframe.io.hashing import RECEIPT, hash_path
 
 _FOREIGN = "is there already, and nothing shows that stanceframe wrote it"
 _CHANGED = "was changed after stanceframe wrote it"
@@ -77,7 +77,7 @@ def output_file(
 
 def _receipt(path: Path) -> Path:
     target = path.resolve()
-    return target.with_name(f".{target.name}.stanceframe")
+    return target.with_name(f".{target.name}{RECEIPT}")
 
 
 @dataclass(frozen=True)

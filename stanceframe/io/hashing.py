@@ -3,9 +3,13 @@
 import hashlib
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import xxhash
+
+# The suffix of the hidden file that holds the hash of a single file that we wrote.
+RECEIPT = ".stanceframe"
 
 
 def hash_path(path: Path) -> str:
@@ -19,11 +23,11 @@ def hash_path(path: Path) -> str:
 
 
 def written_by_a_run(folder: Path) -> list[str]:
-    """The names of the files that `compose --out` put in `folder`, which are nobody's input."""
-    try:
-        return ["run.toml", *tomllib.loads((folder / "run.toml").read_text("utf-8"))["files"]]
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
+    """The names of the files that stanceframe put in `folder`, which are nobody's input."""
+    names = [each.name[1 : -len(RECEIPT)] for each in folder.glob(f".*{RECEIPT}")]
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        names += ["run.toml", *tomllib.loads((folder / "run.toml").read_text("utf-8"))["files"]]
+    return names
 
 
 def _inputs_in(folder: Path) -> Iterator[Path]:

@@ -61,7 +61,8 @@ def _search(interactions: Interactions, split: Split, context: Context) -> CampS
     learnt, plain = interactions.beyond_chance(), interactions.plain()
     tested = learnt if plain is interactions else plain.beyond_chance()
     priors = np.zeros(learnt.n_nodes)
-    for prior in split.priors:
+    # A prior with no spread corrects the two-way cut for the sizes of its sides.
+    for prior in (each for each in split.priors if each.scores.spread):
         priors += prior.log_odds * (~prior.fixed & ~prior.is_final[learnt.units])
     # What priors say of everyone is the size of the sides, which the camps learn for themselves.
     priors -= (learnt.total(priors) / np.diff(learnt.offsets).clip(1))[learnt.units]

@@ -1,3 +1,7 @@
+import base64
+import re
+import zlib
+
 import polars as pl
 import pytest
 
@@ -25,6 +29,17 @@ def source(tmp_path_factory):
     return path
 
 
+def text_of(path):
+    """What a file says. Packed data could hide the mark, or spell it by chance."""
+    if path.suffix == ".parquet":
+        return pl.read_parquet(path).write_json()
+    return re.sub(
+        r'"packed":"([^"]*)"',
+        lambda found: zlib.decompress(base64.b64decode(found[1])).decode(),
+        re.sub(r"sha256-[\w+/=]+|base64,[\w+/=\s]+", "", path.read_text("utf-8")),
+    )
+
+
 def outputs(cli, source, folder, *options):
     """Everything that a run prints or writes, and that can be made from it, as text."""
     seeds = ("labeler=seeds", f"labeler.file={source.with_name('seeds.csv')}")
@@ -37,10 +52,7 @@ def outputs(cli, source, folder, *options):
     assert all(each.code == 0 for each in runs.values())
     texts = {name: each.out + each.err for name, each in runs.items()}
     for path in folder.glob("[!.]*"):
-        is_packed = path.suffix == ".parquet"
-        texts[path.name] = (
-            pl.read_parquet(path).write_json() if is_packed else path.read_text("utf-8")
-        )
+        texts[path.name] = text_of(path)
     return texts | {"notebook": loaded._repr_html_()}
 
 
@@ -69,7 +81,7 @@ def test_a_plugins_notes_and_columns_do_not_slip_through(source, tmp_path):
     hidden.save(tmp_path)
     assert "letters" in hidden.speakers
     assert list(hidden.notes.values()) == [1]
-    assert not any(MARK.encode() in path.read_bytes() for path in tmp_path.iterdir())
+    assert not any(MARK in text_of(path) for path in tmp_path.iterdir())
 
 
 HEAD = "id,speaker,reply_to,timestamp,topic,conversation_id\n"

@@ -80,8 +80,8 @@ def _mended(table: pl.LazyFrame, odd: list[str], headers: Mapping[str, str]) -> 
     mended = []
     for role in odd:
         column = pl.col(role)
-        # Pairs are not joined by their ids.
-        if role in _PEOPLE or (role in _POSTS and "parent_text" not in headers):
+        # Pairs are not joined by their ids or their speakers.
+        if role not in _WORDS and "parent_text" not in headers:
             _refuse_rounded(table, role, column.str.contains(_ROUNDED), headers)
         if not (outline if role in _POSTS else found(role, r"^-?\d+\.\d*[1-9]\d*$")):
             column = _whole(column)
