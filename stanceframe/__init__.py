@@ -9,6 +9,6 @@ import time
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 # A study must not key its cells by source that was edited after this process loaded it.
 _imported_at = time.time()
