@@ -12,7 +12,7 @@ from stanceframe.inference import Chance, Network, find_axes, summed
 from stanceframe.toolkit import component_labels, offsets_of
 
 # A leaning is shrunk as if the speaker also had this many ordinary links that point nowhere.
-_NEUTRAL_LINKS = 8
+_NEUTRAL_LINKS = 30
 # However steady elsewhere, about one speaker in thirteen breaks ranks on a given question.
 _MOST_LOG_ODDS = 2.5
 # Below this share of a speaker's weight, what is left for the other units is rounding error.
