@@ -90,7 +90,7 @@ def compose(
         common.print_json(summary.to_dict() | {"out": out, "files": files, "seconds": seconds})
     else:
         _print_summary(summary)
-        _print_next_steps(summary, out, files)
+        _print_next_steps(summary, out, files, labels)
 
 
 def _print_summary(summary: Summary) -> None:
@@ -145,7 +145,9 @@ def _shortened(text: str, characters: int) -> str:
     return excerpt(text, characters)
 
 
-def _print_next_steps(summary: Summary, out: Path | None, files: list[str]) -> None:
+def _print_next_steps(
+    summary: Summary, out: Path | None, files: list[str], labels: Path | None
+) -> None:
     from stanceframe.io.markup import command_line
     from stanceframe.output.run_folder import RECORD, SEEDS
 
@@ -154,11 +156,20 @@ def _print_next_steps(summary: Summary, out: Path | None, files: list[str]) -> N
         return
     common.say(f"\nWrote {', '.join(files)} in {out}")
     if SEEDS in files and any(unit.label_first for unit in summary.details):
-        again = ["stanceframe", "compose", "--recipe", out / RECORD, "--labels", out / SEEDS]
+        again = [
+            "stanceframe",
+            "compose",
+            "--recipe",
+            out / RECORD,
+            "--labels",
+            labels or out / SEEDS,
+        ]
         if "units.parquet" in files:
             again += ["--format", "parquet"]
+        # Naming the new file alone would drop the labels that the user has given.
+        keep = f"add those rows to {labels}, " if labels else ""
         common.say(
-            f"To name the sides, fill `stance` in {out / SEEDS} with pro, con or any names, "
+            f"To name the sides, fill `stance` in {out / SEEDS} with pro, con or any names, {keep}"
             f"then run\n  {command_line([str(word) for word in (*again, '--out', out)])}"
         )
     elif SEEDS not in files and (out / SEEDS).exists():

@@ -8,6 +8,8 @@ from stanceframe.errors import UsageError
 
 def inspect(
     arguments: common.Arguments = None,
+    recipe: common.RecipeOption = "default",
+    registry: common.RegistryOption = None,
     seed: common.SeedOption = None,
     jobs: common.JobsOption = None,
     scratch: common.ScratchOption = None,
@@ -19,7 +21,14 @@ def inspect(
         raise UsageError("name the input to look at: stanceframe inspect INPUT")
     with common.progress_bars() as progress:
         found = stanceframe.inspect(
-            inputs, seed=seed, jobs=jobs, scratch=scratch, progress=progress, **settings
+            inputs,
+            recipe=recipe,
+            registry=registry,
+            seed=seed,
+            jobs=jobs,
+            scratch=scratch,
+            progress=progress,
+            **settings,
         )
     facts = found.to_dict()
     if as_json:
