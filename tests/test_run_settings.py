@@ -53,7 +53,7 @@ def test_priors_are_listed_in_the_order_given(recipe, prior, expected):
 
 def test_an_added_prior_takes_options_in_either_form(labels):
     flat = resolved(prior="+scores", prior__scores__file=labels)["prior"]
-    assert flat == {"name": f"{USUAL}+scores", "scores": {"file": labels}}
+    assert flat == resolved()["prior"] | {"name": f"{USUAL}+scores", "scores": {"file": labels}}
     assert resolved(prior={"name": "+scores", "scores": {"file": labels}})["prior"] == flat
 
 
@@ -90,7 +90,8 @@ def test_a_solver_that_takes_only_positive_weights_is_refused_priors(site):
 
 def test_labels_add_a_prior_and_a_labeler_but_replace_none_that_was_named(labels):
     found = resolved(labels=labels)
-    assert found["prior"] == {"name": f"{USUAL}+seeds", "seeds": {"file": labels}}
+    added = {"name": f"{USUAL}+seeds", "seeds": {"file": labels}}
+    assert found["prior"] == resolved()["prior"] | added
     assert found["labeler"] == {"name": "seeds", "file": labels}
     found = resolved(labels=labels, prior=[Silent()], labeler="op")
     assert (found["prior"]["name"], found["labeler"]["name"]) == ("Silent+seeds", "op")

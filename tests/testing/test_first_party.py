@@ -39,4 +39,4 @@ def test_a_priors_options_stand_under_its_name(cli, tmp_path):
 def test_a_name_is_checked_in_each_slot_that_has_it(cli):
     checks = cli("plugin", "check", "none", "--json").json["checks"]
     slots = {each["component"].partition("=")[0] for each in checks}
-    assert slots == {"reducer", "propagator", "labeler"}
+    assert slots == {"builder", "reducer", "propagator", "labeler"}
