@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from ipaddress import ip_address
 from multiprocessing.pool import ThreadPool
-from threading import Semaphore
+from threading import Event, Semaphore
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -114,10 +114,18 @@ class _Server:
         """`show` is told often how many are done, and may raise to stop the work."""
         waiting = list(prompts.items())
         verdicts: dict[bytes, Rows] = {}
+        failed = Event()
 
         def in_turn(each: tuple[bytes, str]) -> tuple[bytes, Rows]:
             with _slots(concurrency):
-                return self._ask(*each)
+                # A worker takes its next question before the failure has reached the caller.
+                if failed.is_set():
+                    return each[0], NO_ANSWER
+                try:
+                    return self._ask(*each)
+                except ComponentError:
+                    failed.set()
+                    raise
 
         # Unlike an executor, this pool does not make an interrupted run wait for a slow reply.
         with ThreadPool(concurrency) as pool:

@@ -159,9 +159,10 @@ def test_a_run_that_broke_off_goes_on_where_it_stopped(server):
     server.answer = lambda request: honest(request) if len(server.requests) <= 5 else failure(500)
     with pytest.raises(ComponentError, match="answers so far are kept"):
         ask(server.url, concurrency=1)
+    assert len({request["messages"][0]["content"] for request in server.requests}) == 5 + 1
     server.answer, server.requests = honest, []
     assert stances(ask(server.url)) == NAMED
-    assert len(server.requests) <= 16 - 5
+    assert len(server.requests) == 16 - 5
 
 
 def test_an_interrupt_does_not_wait_for_a_slow_reply(server):
