@@ -34,6 +34,8 @@ _THREADS = ["conversation", "thread", "discussion", "debate", "submission"]
 _REPOSTED = ["retweeted", "retweet", "retweetedstatus", "reposted", "reblog"]
 # Where a row has both a submission and a comment on it, these mark the comment's columns.
 _OWN = ["comment", "child"]
+# A post's place in its thread, by which some forums name a reply's parent.
+POST_NUMBERS = [*_joined(_POSTS, ["number", "num", "no"]), "floor"]
 
 _IDS = ["id", *_joined(_POSTS, ["id"])]
 _HANDLES = ["username", "screenname", "handle", "login", "acct", "uniqueid"]

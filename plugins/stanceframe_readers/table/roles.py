@@ -13,6 +13,7 @@ from stanceframe_readers.table.aliases import (
     ALIASES,
     COMMENTS_OWN,
     PEOPLE,
+    POST_NUMBERS,
     SPARE_SPEAKERS,
     SPEAKER_NAMES,
     is_account_id,
@@ -100,6 +101,8 @@ class Header:
         rivals = self._named(role)
         if role == "speaker" and role not in self.settings and self._commenters:
             return self._commenters
+        if role == "id" and role not in self.settings and (numbers := self._numbers_named(rivals)):
+            return rivals + numbers
         if len(rivals) < 2 or role in self.settings:
             return rivals
         if role == "id":
@@ -190,14 +193,26 @@ class Header:
         scores = list(zip(answers, counts, strict=True))
         return [name for name, score in zip(rivals, scores, strict=True) if score == max(scores)]
 
-    def _answers(self, name: str) -> pl.Expr:
-        parents = self._named("reply_to")
-        if not parents:
-            return pl.lit(0)
-        ids, named = (
-            self.values(each).str.replace_all(_DECORATION, "") for each in (name, parents[0])
+    def _numbers_named(self, ids: list[str]) -> list[str]:
+        """Columns of numbers within a thread that fit the parents better than any of `ids`."""
+        numbers = self.among(POST_NUMBERS)
+        if not ids or not numbers or not self._named("reply_to"):
+            return []
+        counts = self._ask(
+            *(self._is_parent_in(name).over(self._threads).sum() for name in ids + numbers)
         )
-        return named.is_in(ids.implode()).sum()
+        found = zip(numbers, counts[len(ids) :], strict=True)
+        return [name for name, count in found if count > max(counts[: len(ids)])]
+
+    def _answers(self, name: str) -> pl.Expr:
+        return self._is_parent_in(name).sum() if self._named("reply_to") else pl.lit(0)
+
+    def _is_parent_in(self, name: str) -> pl.Expr:
+        ids, parents = (
+            self.values(each).str.replace_all(_DECORATION, "")
+            for each in (name, self._named("reply_to")[0])
+        )
+        return parents.is_in(ids.implode())
 
     def _is_answered(self, name: str) -> bool:
         return bool(self._ask(self._answers(name))[0])

@@ -44,6 +44,21 @@ def test_two_candidates_are_an_error_that_names_the_setting_that_decides(csv):
     assert read(path, speaker="user").select("speaker", "author").row(0) == ("7", "ann")
 
 
+def test_parents_that_fit_the_post_numbers_are_not_taken_for_ids(csv):
+    header = "id,thread,post_number,author,reply_to"
+    path = csv(f"{header} 2,t,1,ann, 3,t,2,bob,1 4,t,3,cy,2 5,t,4,di,3")
+    with pytest.raises(InputError, match=r"'id' or 'post_number'.*reader.id="):
+        read(path)
+    assert edges(stem(path, reader__id="post_number")) == edges(
+        stem(csv(f"{header} 2,t,1,ann, 3,t,2,bob,2 4,t,3,cy,3 5,t,4,di,4", "by-id.csv"))
+    )
+
+
+def test_post_numbers_are_no_rival_to_ids_that_fit_as_well(csv):
+    path = csv("id,thread,floor,author,reply_to 1,t,1,ann, 2,t,2,bob,1 7,u,1,cy, 8,u,2,di,9")
+    assert read(path)["id"].to_list() == ["1", "2", "7", "8"]
+
+
 def test_a_missing_column_is_named_beside_those_that_there_are(csv):
     path = csv("id,who,parent 1,ann,")
     with pytest.raises(InputError, match=r"no column for speaker.*'who'.*reader.speaker=COLUMN"):
