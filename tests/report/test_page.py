@@ -392,4 +392,6 @@ def test_what_a_full_report_leaves_out_is_said_in_its_place(show, study, monkeyp
     page.fill("#finder input", "gus")
     expect(page.locator("#finder code")).to_have_text("stanceframe explain . -- gus")
     page.get_by_role("link", name="parties").click()
+    # The view changes a moment after the click.
+    expect(page.locator("#debate code")).to_have_count(1)
     expect(page.locator("#debate code")).to_contain_text("debate-3.html --unit=parties")
