@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from stanceframe.data.arrays import Ints
+from stanceframe.data.arrays import Ints, read_only
 from stanceframe.data.kernels import kernel
 
 
@@ -14,8 +14,7 @@ def component_labels(matrix: csr_array) -> Ints:
     """
     labels = np.arange(matrix.shape[0])
     # One type of index, always read-only, means one compilation.
-    indices = matrix.indices.astype(np.int32, copy=False).view()
-    indices.flags.writeable = False
+    indices = read_only(matrix.indices.astype(np.int32, copy=False))
     _label(matrix.indptr.astype(np.int64), indices, labels)
     return labels
 
