@@ -12,6 +12,8 @@ from stanceframe.ingest.units import unit_table
 from stanceframe.text.missing import MISSING
 
 ROOT_MARKS = (*MISSING, "-1", "0", "root")
+# Null where `reply_to` is null.
+NAMES_PARENT = ~pl.col("reply_to").is_in(ROOT_MARKS)
 _LAST_SECOND = 2**32 - 1
 
 
@@ -32,7 +34,7 @@ def arrange(
     )["thread"]
     posts = rows.with_columns(thread, threads["unit"].gather(thread))
     found = find_posts(posts, posts.select("thread", id="reply_to"))
-    names_parent = ~pl.col("reply_to").is_in(ROOT_MARKS).fill_null(True)
+    names_parent = NAMES_PARENT.fill_null(False)
     posts = posts.with_columns(
         orphan=(names_parent | pl.col("reply_to_speaker").is_not_null()) & found.is_null()
     )

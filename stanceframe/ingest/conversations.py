@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 
 from stanceframe.data.arrays import Ints
 from stanceframe.data.connected import component_labels
-from stanceframe.ingest.arranging import ROOT_MARKS
+from stanceframe.ingest.arranging import NAMES_PARENT
 from stanceframe.ingest.repeats import refuse_blank
 from stanceframe.ingest.units import WHOLE_INPUT
 
@@ -44,7 +44,7 @@ def _names_only_speakers(table: pl.LazyFrame) -> bool:
     """Then nothing parts the posts into threads, and each alone would be no debate."""
     if "reply_to_speaker" not in table.collect_schema():
         return False
-    has_parent = (~pl.col("reply_to").is_in(ROOT_MARKS)).any()
+    has_parent = NAMES_PARENT.any()
     has_name = pl.col("reply_to_speaker").is_not_null().any()
     return bool(table.select(has_name & ~has_parent).collect().item())
 
@@ -80,7 +80,7 @@ def _siblings(table: pl.LazyFrame, ids: pl.LazyFrame) -> Ints:
     parent = pl.col("reply_to")
     orphans = (
         table.select("id", "reply_to")
-        .filter(~parent.is_in(ROOT_MARKS), parent.str.contains(r"^\d|^[^-].*\d"))
+        .filter(NAMES_PARENT, parent.str.contains(r"^\d|^[^-].*\d"))
         .join(ids, left_on="reply_to", right_on="id", how="anti")
         .join(ids, on="id")
     )

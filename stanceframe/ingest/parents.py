@@ -6,7 +6,7 @@ from collections.abc import Callable
 import polars as pl
 
 from stanceframe.errors import InputError
-from stanceframe.ingest.arranging import ROOT_MARKS
+from stanceframe.ingest.arranging import NAMES_PARENT
 from stanceframe.ingest.speakers import is_placeholder, name_key
 
 _PROBE_SIZE = 50_000
@@ -17,7 +17,6 @@ _LEAST_PARENTS = 3
 # The end of an id, after any chat's name or address: `2` in `townchat-2`.
 _TAIL = r"[[:alnum:]]+$"
 _ID = pl.col("id")
-_NAMES_PARENT = ~pl.col("reply_to").is_in(ROOT_MARKS)
 
 
 def probe_of(posts: pl.LazyFrame) -> pl.DataFrame:
@@ -42,7 +41,7 @@ def mend_parents(
 
     Parents that look like the ids are taken for absent posts, as in part of a dump.
     """
-    replies = probe.filter(_NAMES_PARENT)
+    replies = probe.filter(NAMES_PARENT)
     if "conversation_id" in probe.columns:
         replies = replies.filter(pl.col("reply_to").ne_missing(pl.col("conversation_id")))
     parent, ids = pl.col("reply_to"), probe["id"].implode()
@@ -68,7 +67,7 @@ def mend_parents(
 
     if share(with_prefix.is_in(ids)) > _MOST:
         repair = "parents' ids given the prefix that the posts' ids have"
-        mended = posts.with_columns(reply_to=pl.when(_NAMES_PARENT).then(with_prefix))
+        mended = posts.with_columns(reply_to=pl.when(NAMES_PARENT).then(with_prefix))
     elif share(_unpadded(parent).is_in(probe.select(_unpadded(_ID).implode())[:, 0])) > _MOST:
         repair = "parents matched to ids that differ in case or in leading zeros"
         mended = _matched_by(_unpadded, posts)
@@ -80,7 +79,7 @@ def mend_parents(
         if fits_ids < _MOST and replies.height >= _LEAST_PARENTS:
             _refuse_unmatched(probe, replies)
         return None
-    repairs[repair] += posts.select(_NAMES_PARENT.sum()).collect().item()
+    repairs[repair] += posts.select(NAMES_PARENT.sum()).collect().item()
     return mended
 
 
@@ -92,7 +91,7 @@ def _shape(ids: pl.Expr) -> pl.Expr:
 
 def _with_named_parents(posts: pl.LazyFrame) -> pl.LazyFrame:
     given = [name for name in ("reply_to_speaker",) if name in posts.collect_schema()]
-    named = pl.coalesce(*given, pl.when(_NAMES_PARENT).then("reply_to"))
+    named = pl.coalesce(*given, pl.when(NAMES_PARENT).then("reply_to"))
     return posts.with_columns(reply_to_speaker=named, reply_to=pl.lit(None, pl.String))
 
 
@@ -109,7 +108,7 @@ def _matched_by(key_of: Callable[[pl.Expr], pl.Expr], posts: pl.LazyFrame) -> pl
     key = [*within, "_key"]
     ids = posts.select(*within, _key=key_of(_ID), _parent="id").unique()
     return (
-        posts.with_columns(_key=key_of(pl.when(_NAMES_PARENT).then("reply_to")))
+        posts.with_columns(_key=key_of(pl.when(NAMES_PARENT).then("reply_to")))
         .join(ids.unique(key, keep="none"), on=key, how="left", maintain_order="left")
         .with_columns(reply_to=pl.coalesce("_parent", "reply_to"))
         .drop("_key", "_parent")
@@ -160,7 +159,7 @@ def without_strangers(
     is_known = answered.is_in(probe["speaker"].implode())
     if low >= _MOST or high < 1 or named.select(is_known.any()).item():
         return posts
-    if not named.select(_NAMES_PARENT.any()).item():
+    if not named.select(NAMES_PARENT.any()).item():
         raise InputError(
             "the speakers and those whom they answer are given in different ways, one by number "
             "and one by name; choose matching columns with reader.speaker=COLUMN and "
@@ -174,7 +173,7 @@ def without_strangers(
 def has_two_levels(probe: pl.DataFrame) -> bool:
     """Whether replies gather under comments, and go no deeper than two levels below an opener."""
     # Some exports give a top comment its own id as its parent.
-    deeper = replies = probe.filter(_NAMES_PARENT, pl.col("reply_to") != _ID)
+    deeper = replies = probe.filter(NAMES_PARENT, pl.col("reply_to") != _ID)
     for _ in range(2):
         answered = deeper.select("conversation_id", reply_to="id")
         deeper = replies.join(answered, on=["conversation_id", "reply_to"], how="semi")
