@@ -26,8 +26,8 @@ from stanceframe.io.tables import write_table
 from stanceframe.pipeline.execution import Execution, single_threaded_blas
 from stanceframe.pipeline.splitting import split_graph
 from stanceframe.plugin.context import Context, Progress
+from stanceframe.plugin.descriptor import SOLVING_SLOTS
 
-_SLOTS = ("reducer", "solver", "rounder", "propagator")
 _OUTPUT_SUFFIXES = (".csv", ".parquet", ".txt", "")
 # Above the error of weights that keep 40 bits, relative to their sum.
 _ROUNDING = 1e-11
@@ -97,7 +97,7 @@ def cut(
     `graph` is a path, a data frame of edges, a networkx graph, a SciPy or NumPy adjacency matrix,
     or a `Graph`. `weight` names the weights' column or attribute. Settings are as for `compose`.
     """
-    composition = Composition.resolve(load_recipe(recipe, registry), settings, seed, _SLOTS)
+    composition = Composition.resolve(load_recipe(recipe, registry), settings, seed, SOLVING_SLOTS)
     context = Execution(jobs, progress=progress).context(composition.seed)
     source = Path(graph).expanduser() if isinstance(graph, str | os.PathLike) else None
     with context.stage("read"), reading(str(source or "the data frame")):
