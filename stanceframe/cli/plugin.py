@@ -10,7 +10,7 @@ import typer
 from stanceframe.cli import common
 from stanceframe.config.settings import Settings, split_arguments
 from stanceframe.errors import ComponentError, UsageError
-from stanceframe.plugin.descriptor import LIST_SLOTS, SLOTS
+from stanceframe.plugin.descriptor import SLOTS, option_prefix
 
 app = typer.Typer(help="Start a plugin of your own, and check it.", no_args_is_help=True)
 
@@ -75,10 +75,7 @@ def _options(subjects: set[str], settings: Settings) -> dict[str, dict[str, Any]
     """Each component's own options. Any other setting is a mistake."""
     from stanceframe.config.composition import options_under
 
-    slots = {each: each.partition("=")[0] for each in sorted(subjects)}
-    prefixes = {
-        each: each.replace("=", ".") if slot in LIST_SLOTS else slot for each, slot in slots.items()
-    }
+    prefixes = {each: option_prefix(*each.split("=", 1)) for each in sorted(subjects)}
     for key in settings:
         if not key.startswith(tuple(f"{each}." for each in prefixes.values())):
             forms = " or ".join(f"{each}.OPTION=VALUE" for each in prefixes.values())

@@ -11,7 +11,7 @@ from typing import Any
 from stanceframe.config.recipes import Recipe, recipes
 from stanceframe.errors import ComponentError, unknown
 from stanceframe.io.markup import as_text, markdown_table, markdown_text, written
-from stanceframe.plugin.descriptor import API_VERSION, LIST_SLOTS, SLOTS, Descriptor
+from stanceframe.plugin.descriptor import API_VERSION, SLOTS, Descriptor, option_prefix
 from stanceframe.plugin.registry import PROJECT, installed
 
 Entry = dict[str, Any]
@@ -100,7 +100,7 @@ def _detailed(descriptor: Descriptor) -> Entry:
         options = options_of(descriptor.load()).values()
     except ComponentError as error:
         return entry | {"options": None, "problem": str(error)}
-    prefix = descriptor.slot + f".{descriptor.name}" * (descriptor.slot in LIST_SLOTS)
+    prefix = option_prefix(descriptor.slot, descriptor.name)
     entry["options"] = [
         {
             "name": each.name,

@@ -31,6 +31,11 @@ Need = Literal["text", "quotes", "links", "metadata", "solve", "masses", "positi
 Product = Literal["vectors", "sides", "signed-weights"]
 
 
+def option_prefix(slot: str, name: str) -> str:
+    """What a component's options are written under: "builder", "prior.history"."""
+    return f"{slot}.{name}" if slot in LIST_SLOTS else slot
+
+
 @dataclass(frozen=True)
 class Descriptor:
     """A component's name and cheap facts. `target` is its class, or "module:Class"."""

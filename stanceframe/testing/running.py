@@ -9,7 +9,7 @@ from unittest import SkipTest
 
 from stanceframe.config.composition import choose
 from stanceframe.errors import ComponentError, StanceframeError, UsageError
-from stanceframe.plugin.descriptor import LIST_SLOTS, SLOTS, Descriptor, require
+from stanceframe.plugin.descriptor import SLOTS, Descriptor, option_prefix, require
 from stanceframe.plugin.options import options_of
 from stanceframe.plugin.registry import installed
 from stanceframe.plugin.slots import Component
@@ -67,7 +67,7 @@ class Case:
             required = {name for name, each in options_of(implementation).items() if each.required}
             if not required or required - given.keys():
                 given = implementation.example_options(folder) | given
-        prefix = self.subject.replace("=", ".") if self.slot in LIST_SLOTS else ""
+        prefix = option_prefix(*self.subject.split("=", 1))
         choice = choose(self.slot, self.component, given, prefix)
         if sample is not None and not Path(sample).exists():
             raise UsageError(f"{sample}: no such file or folder")
