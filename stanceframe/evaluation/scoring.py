@@ -36,9 +36,10 @@ def score(items: pl.DataFrame) -> pl.DataFrame:
 
 
 def judge(items: pl.DataFrame, protocol: str) -> pl.DataFrame:
-    """Add `predicted`, and `one_side` and `coin_toss`: each item's score under those baselines."""
-    if items["level"].n_unique() > 1:
-        return pl.concat(judge(items.filter(level=level), protocol) for level in LEVELS)
+    """Add `predicted`, and `one_side` and `coin_toss`: each item's score under those baselines.
+
+    The items must be of one level.
+    """
     items = items.with_columns(protocol=pl.lit(protocol, pl.Enum(list(PROTOCOLS))))
     together = PROTOCOLS[protocol]
     if together is None:
