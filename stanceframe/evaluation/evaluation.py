@@ -93,11 +93,12 @@ def evaluate_result(result: Result, request: Request) -> Evaluation:
 def _measured(items: pl.DataFrame, by: str | None) -> dict[str, pl.DataFrame]:
     """The micro and macro averages, the calibration and the breakdown."""
     parts = defaultdict(list)
+    has_several_topics = items["topic"].n_unique() > 1
     for subset in ("all", "core"):
         for each in judge_all(items.filter("in_core") if subset == "core" else items):
             judged = each.with_columns(subset=pl.lit(subset, pl.Categorical))
             parts["micro"].append(_as_average(measure(judged, _KEYS), "micro"))
-            if items["topic"].n_unique() > 1:
+            if has_several_topics:
                 by_topic = measure(judged, [*_KEYS, "topic"]).group_by(_KEYS)
                 means = by_topic.agg(pl.col("n").sum(), cs.float().mean())
                 parts["macro"].append(_as_average(means, "macro"))
