@@ -105,8 +105,10 @@ def words_of(claim: str) -> list[str]:
 
 def words_used(texts: pl.Series, words: list[str]) -> Floats:
     """For each text and each word, the share of the word's pieces in the text."""
-    plain = " " + texts.str.to_lowercase().str.replace_all(r"\W+", " ")
     shares = np.zeros((len(texts), len(words)))
+    if not words:
+        return shares
+    plain = " " + texts.str.to_lowercase().str.replace_all(r"\W+", " ")
     for column, word in enumerate(words):
         pieces = _pieces(word)
         for piece in pieces:
