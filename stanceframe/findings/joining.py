@@ -1,7 +1,7 @@
 """Add a run's results to the user's own table."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -94,7 +94,7 @@ class Joiner:
         found = self._posts(rows) if "id" in schema else None
         if found is None:
             found = self._links(rows)
-            ends = [self._of_speakers(found, end, f"{end}_") for end in _ENDS]
+            prefixes = {end: f"{end}_" for end in _ENDS}
         else:
             if rows["source"].count():
                 reposters = self._links(rows).select("unit", speaker="source")
@@ -102,17 +102,19 @@ class Joiner:
                 found = pl.DataFrame(
                     [each.zip_with(is_post, reposters[each.name]) for each in found]
                 )
-            ends = [self._of_speakers(found, "speaker")]
+            prefixes = {"speaker": ""}
         if rows.height and not found["unit"].count():
             raise InputError(f"no row of {name} is in this run; name the table that the run read")
-        return found.select("unit").hstack([column for end in ends for column in end])
+        return found.select("unit").hstack(list(self._of_speakers(found, prefixes)))
 
-    def _of_speakers(self, found: pl.DataFrame, column: str, prefix: str = "") -> pl.DataFrame:
+    def _of_speakers(self, found: pl.DataFrame, prefixes: Mapping[str, str]) -> Iterator[pl.Series]:
+        """The results of the speakers in each of these columns, named with its prefix."""
         speakers = self.tables["speakers"].select("unit", "speaker", *_PLACEMENT).collect()
         if self.features is not None:
             speakers = speakers.hstack(self.features.drop("unit", "speaker"))
-        placed = _looked_up(found.select("unit", speaker=column), speakers)
-        return placed.select(pl.all().name.prefix(prefix))
+        for column, prefix in prefixes.items():
+            placed = _looked_up(found.select("unit", speaker=column), speakers)
+            yield from placed.select(pl.all().name.prefix(prefix))
 
     def _posts(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Each row's `unit` and `speaker`. An id alone will do if only one post has it."""
