@@ -15,6 +15,7 @@ from stanceframe import compose
 from stanceframe.testing.networks import synthetic_network
 from tests import nulls
 from tests.benchmarks.harness import print_head, print_row, real_data
+from tests.benchmarks.panel import LARGE
 
 _SEEDS, _DRAWS, _SURE = 5, 5, 0.8
 _NAMED = "speaker", "reply_to_speaker", "source", "target"
@@ -82,7 +83,7 @@ def changes(table, seeds=_SEEDS):
 
 def across_seeds():
     data, has_gold = real_data(), pl.col("stance").is_not_null().any().over("conversation_id")
-    large = pl.col("topic").is_in(["abortion", "evolution", "gay marriage", "gun control"])
+    large = pl.col("topic").is_in(LARGE)
     evolution = forum(pl.col("forum").str.starts_with("Creation"))
     inputs = {
         "4Forums": forum(large, has_gold),

@@ -3,14 +3,13 @@
 python -m tests.benchmarks.switches [planted] [forum] [spliced]
 """
 
-import os
 import sys
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import stanceframe
+from tests.benchmarks.harness import real_data
 from tests.findings.planted import ACTIVE, debate_over_time
 
 SEEDS, SHUFFLES = range(10), range(3)
@@ -30,7 +29,7 @@ def planted():
 
 
 def read_forum():
-    return pl.read_parquet(Path(os.environ["STANCEFRAME_DATA"]) / "forum.parquet")
+    return pl.read_parquet(real_data() / "forum.parquet")
 
 
 def spliced():
