@@ -203,13 +203,8 @@ def _details(unit: dict[str, Any], profile: UnitProfile, suggestions: pl.DataFra
 def _setup(result: Result) -> tuple[str, str, str]:
     """The reader, recipe and scope. A live run's record would cost a hash of its input."""
     if run := result.run:
-        reader, recipe, settings = (
-            run.dataset.reader,
-            run.composition.recipe,
-            run.composition.record(),
-        )
-    else:
-        reader, recipe, settings = (result.record[key] for key in ("read_by", "recipe", "settings"))
+        return run.dataset.reader, run.composition.recipe, run.composition.scope
+    reader, recipe, settings = (result.record[key] for key in ("read_by", "recipe", "settings"))
     scope = settings["scope"]
     return reader, recipe, scope if isinstance(scope, str) else scope["name"]
 
