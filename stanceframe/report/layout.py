@@ -10,7 +10,6 @@ from stanceframe.data.arrays import Floats, Ints
 from stanceframe.report.views import View, sum_pairs
 
 WIDTH, HEIGHT = 660, 460
-LABEL_SIZE = 12
 # Names stand in a column on either side, where they cover nothing.
 LABEL_COLUMN, _LINE = 112, 17
 # A crowd of discs gets fewer names, or their lines could not be followed.
@@ -53,7 +52,7 @@ def draw_graphs(view: View) -> Drawing:
     nodes = _with_first_places(nodes, view.units["sides"])
     drawn, places = nodes["node"].implode(), pl.lit(view.speakers["place"])
     inside = view.links.lazy().filter(pl.col("source").is_in(drawn), pl.col("target").is_in(drawn))
-    ties = sum_pairs(inside.with_columns(place=places.gather("source")), "place").sort(
+    ties = sum_pairs(inside.with_columns(place=places.gather("source"))).sort(
         "place", pl.col("weight").abs(), "one", "other", descending=[False, True, False, False]
     )
     nodes = _settled(nodes, ties)

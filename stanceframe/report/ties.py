@@ -86,7 +86,7 @@ def _judged(ties: pl.DataFrame, view: View) -> pl.DataFrame:
     apart = sides.gather("node") != sides.gather("partner")
     return ties.with_columns(
         side=sides.gather("partner"),
-        sides=_sides_in_unit(view, "node"),
+        sides=_sides_in_unit(view),
         agrees=pl.when(weight != 0).then(apart == (weight > 0)),
     )
 
@@ -141,7 +141,7 @@ def _by_prior(priors: pl.DataFrame, chosen: pl.DataFrame, view: View) -> pl.Data
     own = priors.join(chosen.select("unit", "speaker", "node"), on=["unit", "speaker"])
     size, fixed = pl.col("log_odds").abs(), pl.col("fixed").fill_null(False)
     direction = pl.when(fixed | (size >= _LEAST_LOG_ODDS)).then(pl.col("log_odds").sign())
-    return own.with_columns(side=pl.lit(SIDE_NAMES[0]), sides=_sides_in_unit(view, "node")).select(
+    return own.with_columns(side=pl.lit(SIDE_NAMES[0]), sides=_sides_in_unit(view)).select(
         "node",
         "log_odds",
         type=pl.lit("prior"),
@@ -169,8 +169,8 @@ def describe(chosen: pl.DataFrame, view: View) -> pl.DataFrame:
     return chosen.hstack(described)
 
 
-def _sides_in_unit(view: View, node: str) -> pl.Expr:
-    return pl.lit(view.units["sides"].gather(view.speakers["place"])).gather(node).alias("sides")
+def _sides_in_unit(view: View) -> pl.Expr:
+    return pl.lit(view.units["sides"].gather(view.speakers["place"])).gather("node")
 
 
 def _pointed(side: str | None, direction: float | None, sides: int) -> str | None:

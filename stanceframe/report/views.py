@@ -147,15 +147,12 @@ def named_units(result: Result, names: Sequence[str]) -> pl.DataFrame:
     return found
 
 
-def sum_pairs(interactions: pl.LazyFrame, *by: str) -> pl.DataFrame:
-    """The edges: the `by` columns, the ends `one` and `other`, the net `weight` and the `count`."""
+def sum_pairs(interactions: pl.LazyFrame) -> pl.DataFrame:
+    """The edges: their `place`, the ends `one` and `other`, and the net `weight`."""
     ends = ("source", "target")
     pairs = interactions.group_by(
-        *(by or ["unit"]),
-        one=pl.min_horizontal(ends),
-        other=pl.max_horizontal(ends),
-        maintain_order=True,
-    ).agg(pl.col("weight").sum().round_sig_figs(9), count=pl.len())
+        "place", one=pl.min_horizontal(ends), other=pl.max_horizontal(ends), maintain_order=True
+    ).agg(pl.col("weight").sum().round_sig_figs(9))
     return pairs.filter(pl.col("weight") != 0).collect()
 
 
