@@ -34,13 +34,14 @@ def read_edge_list(
     if "\0" in first:
         raise InputError(f"{path} is not text; save its edges as CSV in UTF-8")
     text = _without_comments(first[:SAMPLE_CHARACTERS], weight, path)
-    lines = [line for line in _edited(first, text)[:SAMPLE_CHARACTERS].split("\n") if line.strip()]
+    start = _edited(first, text)
+    lines = [line for line in start[:SAMPLE_CHARACTERS].split("\n") if line.strip()]
     if not lines:
         raise InputError(f"{path} is empty; write an edge on each line: source, target, weight")
     dialect = _dialect(lines[:_SAMPLED_ROWS])
     if dialect.separator == " ":
         text = text.str.replace_all(r"[ \t]{2,}|\t", " ").str.replace_all(r"(?m)^ | $", "")
-    start = _edited(first, text)
+        start = _edited(first, text)
     stream = io.StringIO(start[:SAMPLE_CHARACTERS].replace("\r", " "))
     rows = [[cell.strip() for cell in row] for row in islice(dialect.rows(stream), _SAMPLED_ROWS)]
     skipped = _header_rows(rows, path)
