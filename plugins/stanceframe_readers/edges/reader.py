@@ -18,7 +18,8 @@ from stanceframe.toolkit import matrix_links
 from stanceframe_readers.edges.text import OTHER_ENDS, has_attributes, read_edge_list
 from stanceframe_readers.encoding import read_text, text_blocks
 from stanceframe_readers.files import format_suffix, head
-from stanceframe_readers.posts import blank_as_null, counted, text_frame
+from stanceframe_readers.platforms.tables import text_table
+from stanceframe_readers.posts import blank_as_null, counted
 from stanceframe_readers.spooling import Spool
 from stanceframe_readers.table.aliases import key_of
 from stanceframe_readers.table.faults import first_fault
@@ -131,10 +132,8 @@ class Edges(Reader):
         if self.weight and weight is None:
             raise InputError(f"no edge of {path} has {self.weight!r}")
         columns = ["source", "target", "weight", "kind"]
-        rows = ((u, v, data.get(weight, 1), data.get("kind")) for u, v, data in edges)
-        table = text_frame(dict(zip(columns, row, strict=True)) for row in rows)
-        table = table if edges else pl.DataFrame(schema=dict.fromkeys(columns, pl.String))
-        source = Edges()._links(flat_table(table.lazy()), str(path), context)
+        rows = [(u, v, data.get(weight, 1), data.get("kind")) for u, v, data in edges]
+        source = Edges()._links(flat_table(text_table(rows, columns)), str(path), context)
         return replace(source, names=_nodes(pl.Series(list(graph), dtype=pl.String)))
 
 
