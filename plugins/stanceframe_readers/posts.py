@@ -13,6 +13,7 @@ from stanceframe import POST_COLUMNS, InputError
 Row = dict[str, Any]
 
 EXAMPLES = Path(__file__).parent / "examples"
+X_V1_TIME = "%a %b %d %H:%M:%S %z %Y"
 _TIME = POST_COLUMNS["timestamp"]
 
 

@@ -34,3 +34,7 @@ def stacked(tables: list[pl.LazyFrame]) -> pl.LazyFrame:
     if len(tables) < 2:
         return tables[0] if tables else pl.LazyFrame()
     return pl.concat(tables, how="diagonal_relaxed")
+
+
+def is_empty(table: pl.LazyFrame) -> bool:
+    return table.head(1).collect().is_empty()

@@ -20,7 +20,7 @@ from stanceframe_readers.encoding import read_text, text_blocks
 from stanceframe_readers.files import format_suffix, head
 from stanceframe_readers.platforms.tables import text_table
 from stanceframe_readers.posts import blank_as_null, counted
-from stanceframe_readers.spooling import Spool
+from stanceframe_readers.spooling import Spool, is_empty
 from stanceframe_readers.table.aliases import key_of
 from stanceframe_readers.table.faults import first_fault
 from stanceframe_readers.table.filler import without_filler
@@ -80,7 +80,7 @@ class Edges(Reader):
             raise InputError(f"{path} has no column {self.weight!r}; it has no header")
         if not has_header and (counts := _gset_counts(table, path)):
             return _gset(table, counts, path)
-        if table.head(1).collect().is_empty():
+        if is_empty(table):
             raise InputError(f"{path} has a header but no edge")
         source = (self if has_header else Edges())._links(table, str(path), context)
         return replace(source, repairs=counted(repairs))

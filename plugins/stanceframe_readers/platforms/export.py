@@ -16,7 +16,7 @@ from stanceframe_readers.jsonfiles import JSON_SUFFIXES, Partial, batches, has_k
 from stanceframe_readers.platforms.sites import separate_sites
 from stanceframe_readers.platforms.tables import POST_KEY, Tables, completed_links
 from stanceframe_readers.posts import EXAMPLES, counted, no_posts
-from stanceframe_readers.spooling import Spool, stacked
+from stanceframe_readers.spooling import Spool, is_empty, stacked
 from stanceframe_readers.table.formats import TABLE_SUFFIXES, Scanner
 from stanceframe_readers.table.headers import ROW
 
@@ -109,7 +109,7 @@ class Export(Reader):
         self, parts: Iterable[Tables], paths: Sequence[Path | str], context: Context
     ) -> Tables:
         tables = Tables.stack(parts, Spool(context))
-        if _is_empty(tables.posts) and _is_empty(tables.links):
+        if is_empty(tables.posts) and is_empty(tables.links):
             raise self.nothing_read(list(map(Path, paths)))
         return tables
 
@@ -122,9 +122,9 @@ class Export(Reader):
             replace(tables, posts=without_copies(tables.posts, repairs)), repairs
         )
         links = None
-        if source.links is not None and not _is_empty(source.links):
+        if source.links is not None and not is_empty(source.links):
             links = completed_links(source.links, source.table, repairs)
-            if _is_empty(source.table):
+            if is_empty(source.table):
                 source = Source(links.drop("conversation_id", strict=False), kind="links")
                 links = None
         return replace(
@@ -138,10 +138,6 @@ class Export(Reader):
 def count_incomplete(table: pl.LazyFrame, lacks_replies: pl.Expr, repairs: Counter[str]) -> None:
     threads = table.filter(lacks_replies).select(pl.col("conversation_id").n_unique())
     repairs[INCOMPLETE] += threads.collect().item()
-
-
-def _is_empty(table: pl.LazyFrame) -> bool:
-    return table.head(1).collect().is_empty()
 
 
 def without_copies(table: pl.LazyFrame, repairs: Counter[str]) -> pl.LazyFrame:

@@ -21,9 +21,8 @@ from stanceframe_readers.platforms.tables import (
     text_table,
 )
 from stanceframe_readers.platforms.x_records import Record, as_id, id_of, listed
-from stanceframe_readers.posts import from_pattern, from_platform, unescaped
+from stanceframe_readers.posts import X_V1_TIME, from_pattern, from_platform, unescaped
 
-_V1_TIME = "%a %b %d %H:%M:%S %z %Y"
 _MENTION = r"(?-u:\B@\w+)"
 _LEADING_MENTIONS = re.compile(r"(?:@\w+(?:\s+|$))*", re.ASCII)
 _REPOST = re.compile(r"RT (@\w+): ", re.ASCII)
@@ -110,13 +109,13 @@ class X(Export):
             .with_columns(
                 quote_spans=quote_of(pl.col("quoted"), pl.coalesce("quoted_author", "author")),
                 text=unescaped(pl.col("text")),
-                timestamp=pl.coalesce(from_platform(time), from_pattern(time, _V1_TIME)),
+                timestamp=pl.coalesce(from_platform(time), from_pattern(time, X_V1_TIME)),
             )
             .drop("quoted", "quoted_author", "author", "versions")
         )
         links = pl.concat([tables.links, _mentions(tables.posts)], how="diagonal")
         links = _with_ids_for_handles(links, tables.names).with_columns(
-            timestamp=pl.coalesce(from_pattern(time, _V1_TIME).cast(pl.String), time)
+            timestamp=pl.coalesce(from_pattern(time, X_V1_TIME).cast(pl.String), time)
         )
         return Source(posts if with_thread == total else posts.drop("conversation_id"), links=links)
 

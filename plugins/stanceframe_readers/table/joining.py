@@ -10,7 +10,7 @@ from stanceframe_readers.bots import reddit_bots
 from stanceframe_readers.platforms.export import without_copies
 from stanceframe_readers.platforms.reddit import reddit_text
 from stanceframe_readers.posts import counted
-from stanceframe_readers.spooling import stacked
+from stanceframe_readers.spooling import is_empty, stacked
 from stanceframe_readers.table.aliases import key_of
 from stanceframe_readers.table.headers import FILE, NESTED_PARENT, NESTED_THREAD, ROW
 from stanceframe_readers.table.identifiers import with_identifiers
@@ -86,7 +86,7 @@ def _posts(
     if reposts is not None and names is not None:
         reposts = reposts.with_columns(id_for_name(pl.col("target"), names))
     table = table.drop(*_SPENT, *_SPENT_NAMES, strict=False)
-    if reposts is not None and table.head(1).collect().is_empty():
+    if reposts is not None and is_empty(table):
         return Source(reposts, "links", names=names)
     if all(part.layout.signature for part in parts) and _has_versions(table):
         table = without_copies(table, repairs)

@@ -9,6 +9,7 @@ import polars as pl
 import polars.selectors as cs
 
 from stanceframe import GOLD_COLUMNS, LINK_COLUMNS, POST_COLUMNS
+from stanceframe_readers.spooling import is_empty
 from stanceframe_readers.table.aliases import COMMENTS_OWN, LABELS, key_of, keys_of
 from stanceframe_readers.table.cells import with_accounts_opened, with_clock
 from stanceframe_readers.table.headers import FILE, NESTED_OPENS, NESTED_PARENT, NESTED_THREAD, ROW
@@ -63,7 +64,7 @@ def parts_of(header: Header, repairs: Counter[str]) -> Iterator[Part]:
         header = _only(header, ~opens)
         if "topic" in openers.headers:
             header = replace(header, settings={**header.settings, "topic": NO_COLUMN})
-        if header.table.head(1).collect().is_empty():
+        if is_empty(header.table):
             return
         if NESTED_THREAD in header.table.collect_schema():
             header = replace(header, settings={"conversation_id": NO_COLUMN, **header.settings})

@@ -8,7 +8,7 @@ import polars as pl
 
 from stanceframe import POST_COLUMNS, Context, InputError, UsageError
 from stanceframe.toolkit import MISSING
-from stanceframe_readers.posts import from_pattern, from_unix
+from stanceframe_readers.posts import X_V1_TIME, from_pattern, from_unix
 from stanceframe_readers.table.faults import first_fault
 
 _TIME = POST_COLUMNS["timestamp"]
@@ -24,7 +24,6 @@ _RELATIVE = (
     r"(?i)\bago\b|^(?:just now|now|today|yesterday)\b|^\d+ ?(?:[smhdwy]|min|hr|mo|yr)s?$"
     r"|^(?:vor|hace|il y a|há) |\b(?:fa|назад|geleden)$|[前전]$|^(?:刚刚|今天|昨天)"
 )
-_X_V1 = "%a %b %d %H:%M:%S %z %Y"
 # Spreadsheets count days from 1899-12-30. These are 1970, and 2100.
 _SERIAL_DAYS = (25_569, 73_051)
 
@@ -108,7 +107,7 @@ def _patterns(
         yield from dates
         return
     yield from map("".join, product(dates, ["T", " ", ", ", " at "], _CLOCKS, _ZONES))
-    yield _X_V1
+    yield X_V1_TIME
 
 
 def _order(table: pl.LazyFrame, headers: Mapping[str, str], separator: str) -> str:
