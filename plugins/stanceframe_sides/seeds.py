@@ -9,7 +9,7 @@ import polars as pl
 
 from stanceframe import Assessment, Context, Corpus, InputError, Labeler, Labels, Split
 from stanceframe.toolkit import stance_sign
-from stanceframe_sides.stance_table import StanceTable
+from stanceframe_sides.stance_table import StanceTable, places_found
 
 # A seed's vote is the log-odds that its side is right, within these bounds on that chance.
 _LEAST_SURE, _SUREST = 0.51, 0.95
@@ -34,7 +34,7 @@ class SeedFile:
         self._table = StanceTable.read(Path(self.file))
 
     def summarize(self, corpus: Corpus, context: Context) -> pl.DataFrame:
-        return self._table.match(corpus).select("row", "place").unique(maintain_order=True)
+        return places_found(self._table.match(corpus))
 
     def gather(self, table: pl.DataFrame, context: Context) -> Self:
         self._table.account_for(table, "seeds", context, one_topic=True)

@@ -105,6 +105,11 @@ class StanceTable:
                 context.note(message, count)
 
 
+def places_found(matches: pl.DataFrame) -> pl.DataFrame:
+    """What `StanceTable.account_for` needs of one batch's matches."""
+    return matches.select("row", "place").unique(maintain_order=True)
+
+
 def two_signs(table: pl.DataFrame) -> pl.Series:
     """+1 for each `stance` that is pro or its `unit`'s commonest, and -1 for con or the next."""
     stance = pl.col("stance")

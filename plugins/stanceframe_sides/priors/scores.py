@@ -11,7 +11,7 @@ import polars as pl
 from stanceframe import Context, Corpus, Floats, InputError, Interactions, Prior, PriorScores
 from stanceframe.inference import Network, likeliest_weight, weight_likelihoods
 from stanceframe_sides.divides import better_divides
-from stanceframe_sides.stance_table import StanceTable, two_signs
+from stanceframe_sides.stance_table import StanceTable, places_found, two_signs
 
 # On a divide that scores chose, the log-odds of a typical speaker. No system is taken to be surer.
 _TYPICAL_LOG_ODDS = 2.5
@@ -38,11 +38,12 @@ class Scores(Prior):
 
     def summarize(self, corpus: Corpus, context: Context) -> pl.DataFrame:
         """The rows that match, and what each unit says of the system's reliability."""
-        interactions, values = context.build(corpus), self._values(corpus)
+        interactions, matches = context.build(corpus), self._table.match(corpus)
+        values = _by_speaker(matches, corpus)
         sides = context.solve(interactions).sides
         likelihoods = weight_likelihoods(interactions.network, values, sides, context)
-        found = self._table.match(corpus).select("row", "place").unique(maintain_order=True)
-        return pl.concat([found, pl.DataFrame({"likelihoods": likelihoods})], how="diagonal")
+        tables = places_found(matches), pl.DataFrame({"likelihoods": likelihoods})
+        return pl.concat(tables, how="diagonal")
 
     def gather(self, table: pl.DataFrame, context: Context) -> Self:
         found = table.select("row", "place").drop_nulls("row")
@@ -58,7 +59,8 @@ class Scores(Prior):
         return fitted
 
     def score(self, interactions: Interactions, beliefs: Floats, context: Context) -> PriorScores:
-        values, is_stance = self._values(interactions.corpus), self._table.is_polar
+        corpus, is_stance = interactions.corpus, self._table.is_polar
+        values = _by_speaker(self._table.match(corpus), corpus)
         network, signs = interactions.network, np.sign(values)
         leanings, is_final = better_divides(interactions, signs, beliefs, context, _LEAST_CHANCE)
         # Even the faintest noise would turn the groups that nothing else places.
@@ -68,13 +70,14 @@ class Scores(Prior):
             values, None, is_stance, weight=self._weight, spread=self._spread, is_final=is_final
         )
 
-    def _values(self, corpus: Corpus) -> Floats:
-        rows = self._table.match(corpus).unique(["row", "node"], maintain_order=True)
-        scores = (rows["score"] if "score" in rows else two_signs(rows)).to_numpy()
-        nodes, speakers = rows["node"].to_numpy(), corpus.speakers.height
-        # A system errs alike on one speaker's posts, so n of them count as the root of n.
-        counts = np.bincount(nodes, minlength=speakers).clip(1)
-        return np.asarray(np.bincount(nodes, scores, speakers) / np.sqrt(counts))
+
+def _by_speaker(matches: pl.DataFrame, corpus: Corpus) -> Floats:
+    rows = matches.unique(["row", "node"], maintain_order=True)
+    scores = (rows["score"] if "score" in rows else two_signs(rows)).to_numpy()
+    nodes, speakers = rows["node"].to_numpy(), corpus.speakers.height
+    # A system errs alike on one speaker's posts, so n of them count as the root of n.
+    counts = np.bincount(nodes, minlength=speakers).clip(1)
+    return np.asarray(np.bincount(nodes, scores, speakers) / np.sqrt(counts))
 
 
 def _joined(network: Network, leanings: Floats, signs: Floats) -> Floats:
