@@ -66,7 +66,7 @@ class SelfTrained(Builder):
     def build(self, corpus: Corpus, context: Context) -> Interactions:
         learnt = self._learnt or self._learn(corpus, context)
         links, meanings = self._read_kinds(corpus, learnt.kinds, context)
-        weights = plain = meanings.weights.ravel()[links.kinds[1]] * links.weights
+        weights = plain = meanings.of_links(links) * links.weights
         if learnt.model and (rows := is_response(links) & (plain != 0)).any():
             responses = Responses.of(links, rows)
             cues = Cues.of(responses, context, words=self.words, traits=self.traits)
@@ -89,7 +89,7 @@ class SelfTrained(Builder):
         if not trust:
             return learnt
         links, meanings = self._read_kinds(sample, learnt.kinds, context)
-        weights = plain = meanings.weights.ravel()[links.kinds[1]] * links.weights
+        weights = plain = meanings.of_links(links) * links.weights
         if not (rows := is_response(links) & (plain != 0)).any():
             return learnt
         responses = Responses.of(links, rows)
@@ -129,7 +129,7 @@ class SelfTrained(Builder):
     ) -> Floats:
         """Each link's weight, with that of a response spread evenly over its replies and quotes."""
         rows, of_link = responses.rows, responses.of_link
-        usual = meanings.weights.ravel()[responses.links.kinds[1][rows]]
+        usual = meanings.of_links(responses.links)[rows]
         shares = responses.shares(self.power) / np.bincount(of_link)
         weights = plain.copy()
         weights[rows] += trust * ((usual + tones[of_link]) * shares[of_link] - plain[rows])

@@ -106,6 +106,10 @@ class Meanings:
         led = present & ~leaders & leaders.any(axis=1, keepdims=True)
         return learnt._taught(links, leaders, led, context) if led.any() else learnt
 
+    def of_links(self, links: Interactions) -> Floats:
+        """For each link, the weight of its kind in its unit."""
+        return self.weights.ravel()[links.kinds[1]]
+
     def table(self, links: Interactions, told: Mapping[str, Reading]) -> pl.DataFrame:
         """As `Interactions.readings`."""
         counts = links.total_by_kind()
