@@ -1,6 +1,5 @@
 """Each speaker's log-odds of one side, from their links and priors, by belief propagation."""
 
-# The log-odds that a pair of typical weight is as its sign says.
 from dataclasses import dataclass
 from typing import Self
 
