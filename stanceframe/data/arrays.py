@@ -22,6 +22,14 @@ def offsets_of(sizes: NDArray[np.integer[Any]]) -> Ints:
     return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
 
 
+def first_largest(values: NDArray[np.number], units: Ints, n_units: int) -> Ints:
+    """Where each unit first has its largest value. `units` ascend, and no value is negative."""
+    largest = np.zeros(n_units, values.dtype)
+    np.maximum.at(largest, units, values)
+    places = np.flatnonzero(values == largest[units])
+    return places[np.diff(units[places], prepend=-1) > 0]
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A view that cannot be written. Numba compiles a kernel again for each kind of array."""
     view = np.ascontiguousarray(array).view()

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from stanceframe.data.arrays import Floats, Ints, Mask, offsets_of
+from stanceframe.data.arrays import Floats, Ints, Mask, first_largest, offsets_of
 from stanceframe.data.kernels import kernel
 from stanceframe.data.network import Network
 from stanceframe.inference.held_out import Agreement
@@ -51,7 +50,7 @@ class BeliefModel:
     def anchors(self, start: Floats) -> Floats:
         """The priors that keep each unit turned as it is in `start`."""
         network, anchors = self.network, _TRACE * np.sign(start)
-        hubs = first_largest(network, network.degrees * (start != 0))
+        hubs = first_largest(network.degrees * (start != 0), network.units, network.n_units)
         anchors[hubs] = _ANCHOR_LOG_ODDS * np.sign(start[hubs])
         return np.asarray(anchors)
 
@@ -77,14 +76,6 @@ def link_strengths(held_out: Agreement) -> Floats:
     agreement = np.nan_to_num(held_out.value - _STRENGTH_ERRORS * held_out.error)
     log_odds = 2 * np.arctanh(agreement.clip(0, _SUREST_LINK))
     return np.asarray(np.maximum(_TRUSTED_SHARE * log_odds, USUAL_STRENGTH))
-
-
-def first_largest(network: Network, values: NDArray[np.number]) -> Ints:
-    """In each unit that has speakers, the first one with the largest value."""
-    largest = np.zeros(network.n_units, values.dtype)
-    np.maximum.at(largest, network.units, values)
-    nodes = np.flatnonzero(values == largest[network.units])
-    return nodes[np.diff(network.units[nodes], prepend=-1) > 0]
 
 
 @kernel(fastmath=True)

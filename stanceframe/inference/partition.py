@@ -6,7 +6,7 @@ variance.
 
 import numpy as np
 
-from stanceframe.data.arrays import Floats, Ints, Mask
+from stanceframe.data.arrays import Floats, Ints, Mask, first_largest
 from stanceframe.data.network import Network
 from stanceframe.data.sides import NO_CAMP, Camps
 from stanceframe.inference.residuals import Values
@@ -73,10 +73,7 @@ def _first_centres(pulls: Floats, units: Ints, count: int, n_units: int) -> Floa
     lengths, closest = _lengths(pulls), np.full(len(units), -1.0)
     centres = np.zeros((count, len(pulls), n_units))
     for centre in centres:
-        away, furthest = lengths * (1 - closest) ** 2, np.zeros(n_units)
-        np.maximum.at(furthest, units, away)
-        best = np.flatnonzero(away == furthest[units])
-        best = best[np.diff(units[best], prepend=-1) > 0]
+        best = first_largest(lengths * (1 - closest) ** 2, units, n_units)
         centre[:, units[best]] = pulls[:, best] / lengths[best]
         closest = np.maximum(closest, _along(pulls, units, centre) / lengths)
     return centres
