@@ -34,9 +34,6 @@ class Calibrated(Assessor):
         for prior in split.priors:
             credence[prior.is_final] = 1
         confidence = 0.5 + 0.5 * sureness * credence[network.units]
-        for prior in split.priors:
-            confidence[prior.fixed] = 1
-        confidence[split.sides == 0] = np.nan
         units: dict[str, Any] = {
             "camps": camps.verdicts,
             "p_value": camps.p_value,
@@ -49,6 +46,8 @@ class Calibrated(Assessor):
         if split.camp_evidence is not None:
             speakers, units = with_more_camps(network, split, speakers, units, _SUREST)
             beliefs, credence = as_two_sides(network, split, beliefs, credence)
+        speakers["confidence"][split.fixed] = 1
+        speakers["confidence"][split.sides == 0] = np.nan
         tables = {"suggestions": suggestions(interactions, split, np.tanh(np.abs(beliefs) / 2))}
         tables |= conflicts(interactions, split, beliefs, credence, context)
         return Assessment(cones.speakers | speakers, cones.units | units, tables)

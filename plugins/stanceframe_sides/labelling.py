@@ -24,9 +24,7 @@ def suggestions(interactions: Interactions, split: Split, sureness: Floats) -> p
     `sureness` is from 0 to 1. A label's `gain` is 1 over its place in the list of its side.
     """
     network = interactions.network
-    is_wanted = (np.diff(network.offsets) >= _FEWEST_SPEAKERS)[network.units]
-    for prior in split.priors:
-        is_wanted &= ~prior.fixed
+    is_wanted = (np.diff(network.offsets) >= _FEWEST_SPEAKERS)[network.units] & ~split.fixed
     speakers = {
         "unit": network.units,
         "camp": split.camps,
@@ -59,10 +57,9 @@ def conflicts(
     priors = [each for each in split.priors if each.scores.fixed is not None]
     if not priors:
         return {}
-    fixed = np.any([each.fixed for each in priors], axis=0)
     others = beliefs - np.sum([each.log_odds for each in priors], axis=0)
     against = 0.5 - 0.5 * np.tanh(others * split.sides / 2) * credence[interactions.network.units]
-    nodes = np.flatnonzero(fixed & (against >= _CONTRADICTING))
+    nodes = np.flatnonzero(split.fixed & (against >= _CONTRADICTING))
     context.note("labels that strong evidence contradicts; see the table `conflicts`", len(nodes))
     return {
         "conflicts": _named(interactions, nodes).with_columns(probability=against[nodes].round(4))

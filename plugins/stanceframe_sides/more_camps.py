@@ -23,9 +23,6 @@ def with_more_camps(
     assert evidence is not None
     has_more, agreement = evidence.counts > 2, Agreement(*evidence.agreement)
     confidence = evidence.probabilities.clip(1 / evidence.counts[network.units], surest)
-    for prior in split.priors:
-        confidence[prior.fixed] = 1
-    confidence[split.sides == 0] = np.nan
     of_speakers = {"confidence": confidence, "log_odds": np.full(network.n_nodes, np.nan)}
     names = "polarisation", "polarisation_low", "polarisation_high"
     of_units = dict(zip(names, polarisation(agreement, network), strict=True))

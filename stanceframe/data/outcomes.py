@@ -99,6 +99,12 @@ class Split:
         return camps_of(self.sides) if self.more_camps is None else self.more_camps
 
     @property
+    def fixed(self) -> Mask:
+        """For each speaker, whether a prior holds their side fixed."""
+        nobody = np.zeros(len(self.sides), np.bool_)
+        return np.asarray(np.any([nobody, *(each.fixed for each in self.priors)], axis=0))
+
+    @property
     def is_two_way(self) -> Mask:
         """For each speaker, whether their unit has no more than two sides."""
         if self.camp_evidence is None:

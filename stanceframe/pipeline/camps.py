@@ -75,8 +75,7 @@ def _labels(split: Split) -> Camps:
     for prior in split.priors:
         if prior.scores.camps is not None:
             return np.asarray(prior.scores.camps, np.int8)
-    fixed = np.any([np.zeros_like(split.sides), *(each.fixed for each in split.priors)], axis=0)
-    return np.where(fixed, split.camps, np.int8(NO_CAMP))
+    return np.where(split.fixed, split.camps, np.int8(NO_CAMP))
 
 
 def _counts(network: Network, camps: Camps) -> Ints:
