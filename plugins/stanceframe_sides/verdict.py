@@ -56,9 +56,7 @@ class Camps:
 
     @classmethod
     def test(cls, interactions: Interactions, split: Split, context: Context) -> Self:
-        learnt = interactions.beyond_chance()
-        plain = interactions.plain()
-        tested = learnt if plain is interactions else plain.beyond_chance()
+        learnt, tested = interactions.beyond_chance(), interactions.plain().beyond_chance()
         seeds = interactions.corpus.unit_seeds(context.seed)
         folds: list[Fold] = []
         hold_out = partial(

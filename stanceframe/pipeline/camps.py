@@ -58,8 +58,7 @@ def with_more_camps(
 
 
 def _search(interactions: Interactions, split: Split, context: Context) -> CampSearch:
-    learnt, plain = interactions.beyond_chance(), interactions.plain()
-    tested = learnt if plain is interactions else plain.beyond_chance()
+    learnt, tested = interactions.beyond_chance(), interactions.plain().beyond_chance()
     priors = np.zeros(learnt.n_nodes)
     # A prior with no spread corrects the two-way cut for the sizes of its sides.
     for prior in (each for each in split.priors if each.scores.spread):
