@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from stanceframe.data.arrays import Floats, Ints, Mask, Sides
 
 SIDE_NAMES = tuple("ABCDEFGHIJKL")
+# The column that counts each side's speakers.
+SIDE_SIZES = {side: f"side_{side.lower()}" for side in SIDE_NAMES}
 NO_CAMP = -1
 
 # Each speaker's side as a place in `SIDE_NAMES`, or `NO_CAMP`.

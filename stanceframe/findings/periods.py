@@ -9,7 +9,7 @@ import polars as pl
 from stanceframe.data.arrays import Floats, Ints, Mask
 from stanceframe.data.corpus import Corpus
 from stanceframe.data.interactions import Interactions
-from stanceframe.data.sides import SIDE_NAMES, Camps, side_letters
+from stanceframe.data.sides import SIDE_NAMES, SIDE_SIZES, Camps, side_letters
 from stanceframe.errors import InputError
 from stanceframe.findings.switches import Timeline, find_switches
 from stanceframe.inference.held_out import held_out_agreement, sliced_agreement
@@ -65,7 +65,7 @@ def time_tables(
     sizes = active.agg(
         speakers=pl.col("is_active").sum(),
         **{
-            f"side_{letter.lower()}": (pl.col("is_active") & (pl.col("camp") == camp)).sum()
+            SIDE_SIZES[letter]: (pl.col("is_active") & (pl.col("camp") == camp)).sum()
             for camp, letter in enumerate(SIDE_NAMES[: max(camps.max(initial=0) + 1, 2)])
         },
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from stanceframe.config.composition import Composition
-from stanceframe.data.sides import SIDE_NAMES
+from stanceframe.data.sides import SIDE_SIZES
 from stanceframe.findings.alignment import alignment_table, own_sides
 from stanceframe.findings.periods import time_tables
 from stanceframe.ingest.batch import Batch
@@ -102,7 +102,7 @@ def join_parts(
 def _with_every_side(table: pl.LazyFrame) -> pl.LazyFrame:
     """A batch that had fewer sides than another has nobody on the rest."""
     names = table.collect_schema().names()
-    sizes = [name for side in SIDE_NAMES if (name := f"side_{side.lower()}") in names]
+    sizes = [name for name in SIDE_SIZES.values() if name in names]
     first = names.index(sizes[0])
     return table.select(
         *names[:first], pl.col(sizes).fill_null(0), pl.exclude(names[:first] + sizes)

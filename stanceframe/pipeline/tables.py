@@ -11,7 +11,7 @@ from stanceframe.data.arrays import Floats, Ints, Sides
 from stanceframe.data.corpus import Corpus
 from stanceframe.data.interactions import Interactions
 from stanceframe.data.outcomes import Split
-from stanceframe.data.sides import SIDE_NAMES, side_letters
+from stanceframe.data.sides import SIDE_NAMES, SIDE_SIZES, side_letters
 from stanceframe.errors import ComponentError
 from stanceframe.pipeline.evidence import evidence_table, prior_table
 from stanceframe.pipeline.stages import Outcome
@@ -104,7 +104,7 @@ def unit_table(outcome: Outcome) -> pl.DataFrame:
         posts=count(corpus.posts["unit"].to_numpy()),
         speakers=count(speaker_units),
         **{
-            f"side_{letter.lower()}": count(speaker_units[camps == camp])
+            SIDE_SIZES[letter]: count(speaker_units[camps == camp])
             for camp, letter in enumerate(SIDE_NAMES[: max(camps.max(initial=0) + 1, 2)])
         },
         interactions=count(outcome.interactions.units),

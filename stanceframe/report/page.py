@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from stanceframe.data.sides import SIDE_SIZES
 from stanceframe.errors import InputError
 from stanceframe.evaluation.gold import scored_items
 from stanceframe.evaluation.scoring import score
@@ -23,7 +24,7 @@ from stanceframe.report.projection import Projection, measured_speakers, project
 from stanceframe.report.rendering import asset, render
 from stanceframe.report.suggestions import POST_COLUMNS, labelling_form
 from stanceframe.report.summary import overview, wants_labels
-from stanceframe.report.tables import SIDE_SIZES, ranked_units, scan
+from stanceframe.report.tables import ranked_units, scan
 from stanceframe.report.views import View, named_units, whole_view
 from stanceframe.result import SUGGESTED
 

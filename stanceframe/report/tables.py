@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import polars as pl
 
-from stanceframe.data.sides import SIDE_NAMES
+from stanceframe.data.sides import SIDE_NAMES, SIDE_SIZES
 from stanceframe.ingest.units import WHOLE_INPUT
 from stanceframe.report.wording import VERDICTS, verdict_name, verdict_sentence, worded
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 POLARISATION = ("polarisation", "polarisation_low", "polarisation_high")
 AGREEMENT = ("agreement", "agreement_low", "agreement_high")
 SIDE_TYPE = pl.Enum(SIDE_NAMES)
-SIDE_SIZES = {side: f"side_{side.lower()}" for side in SIDE_NAMES}
 # The columns of each table that a result may lack, as it may lack all of a table.
 _OPTIONAL: dict[str, dict[type, tuple[str, ...]]] = {
     "units": {str: ("title", "camps"), float: (*POLARISATION, "p_value", "stability")},
