@@ -70,7 +70,7 @@ def forum(seed=0, posts=900):
 
 
 def written(folder, *tables):
-    """The paths of the tables as files: several go into one run only as files."""
+    """The paths of the tables as files."""
     paths = [folder / f"{number}.parquet" for number in range(len(tables))]
     for table, path in zip(tables, paths, strict=True):
         table.write_parquet(path)

@@ -7,11 +7,12 @@ from xml.etree import ElementTree
 
 import polars as pl
 import pytest
+from hypothesis import HealthCheck, given, settings
 
 import stanceframe
 from stanceframe.report import palette
 from stanceframe.testing.networks import synthetic_network
-from tests.debates import posts, stem
+from tests.debates import debates, posts, stem
 from tests.report.made_up import with_tables
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -371,6 +372,12 @@ def test_a_result_without_sides_or_vectors_has_a_report(show, script, settings, 
     assert [each.get_attribute("class") for each in page.locator("figure").all()] == figures
     assert ("Nobody answers" in page.locator("header").inner_text()) == (">" not in script)
     expect(find(page, "bob").locator("h2")).to_have_text("bob")
+
+
+@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(debates())
+def test_no_result_shows_a_missing_number(show, table):
+    assert "nan" not in show(stem(table, scope="tree")).locator("main").text_content().lower()
 
 
 def test_a_run_of_the_first_format_has_a_report(show):
